@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+DEMO := runs/sample
+
+.PHONY: run install test test-integration lint repro lock
+
+run: $(READY)
+	@$(BIN)/masktween run
+	@echo
+	$(BIN)/masktween fill $(DEMO)/video/training/image_02/test-00 \
+		--masks $(DEMO)/demo/keyframes.txt --boxes $(DEMO)/demo/boxes.csv \
+		--model models:/masktween-refiner@champion --out runs/filled.txt
+	$(BIN)/masktween score runs/filled.txt \
+		--truth $(DEMO)/video/instances_txt/test-00.txt --skip $(DEMO)/demo/keyframes.txt
+
+# The demo is this folder's own affair, whatever server the shell points at.
+run: export MLFLOW_TRACKING_URI :=
+
+install: $(READY)
+
+test: $(READY)
+	$(BIN)/pytest
+
+test-integration: $(READY)
+	$(BIN)/pytest -m integration
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+repro: $(READY)
+	$(BIN)/masktween sample --out data
+	PATH="$(CURDIR)/$(BIN):$$PATH" dvc repro
+
+# Needs uv. It keeps the versions that are locked; add ARGS=--upgrade to move them.
+lock:
+	uv pip compile pyproject.toml --extra platform --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
+
+$(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,1 @@
+"""The DAG, and running it on this machine or compiling it for a cluster."""

@@ -1,0 +1,73 @@
+"""Run or compile the training pipeline."""
+
+import logging
+from pathlib import Path
+
+from masktween.api.extras import require_platform
+from masktween.api.filling import AnyPath
+from masktween.errors import InputError
+from masktween.metrics.verdict import Outcome
+from masktween.recipes import DEFAULT, FOR_THE_SAMPLE, catalog, resolve
+from masktween.sample.layout import STILLS, VIDEO, write_sample
+from masktween.settings import Overrides
+from masktween.storage import localize
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    data: AnyPath | None = None,
+    *,
+    cityscapes: AnyPath | None = None,
+    recipe: str | None = None,
+    workdir: AnyPath = "runs",
+    settings: Overrides | None = None,
+) -> Outcome:
+    """Train, gate and register a model. Without `data`, on the generated sample."""
+    require_platform("run", "kfp", "mlflow", "great_expectations", "lightning")
+    from masktween.pipelines.local import run_locally
+
+    chosen = resolve(_with_recipe(settings, recipe, FOR_THE_SAMPLE if data is None else DEFAULT))
+    folder = Path(workdir).resolve()
+    if data is None:
+        log.info("%-12sno data was given, so this run uses %s", "sample", folder / "sample")
+        data = sample(folder / "sample") / VIDEO
+        cityscapes = cityscapes or folder / "sample" / STILLS
+    return run_locally(
+        chosen, _uri(data, folder), _uri(cityscapes, folder) if cityscapes else "", folder
+    )
+
+
+def compile(out: AnyPath, *, recipe: str | None = None, settings: Overrides | None = None) -> Path:
+    """Write the DAG for a cluster into the folder `out`, and return the file."""
+    require_platform("compile", "kfp")
+    from masktween.pipelines.cluster import compile_pipeline
+
+    return compile_pipeline(resolve(_with_recipe(settings, recipe, "thesis")), Path(out))
+
+
+def recipes() -> dict[str, str]:
+    """What each recipe is for, by name."""
+    return {name: entry["about"] for name, entry in catalog().items()}
+
+
+def sample(out: AnyPath) -> Path:
+    """Generate the sample in the folder `out`, unless it is there already."""
+    write_sample(Path(out))
+    return Path(out)
+
+
+def _with_recipe(settings: Overrides | None, recipe: str | None, default: str) -> Overrides:
+    return {"recipe": default, **(settings or {}), **({"recipe": recipe} if recipe else {})}
+
+
+def _uri(data: AnyPath, workdir: Path) -> str:
+    if str(data).startswith("s3://") and "@" not in str(data).split("/")[2]:
+        return str(data)
+    folder = localize(str(data)).resolve()
+    if workdir.is_relative_to(folder):
+        raise InputError(
+            f"the work folder {workdir} lies inside the data, whose hash it would change on "
+            "every run; give another --workdir"
+        )
+    return str(folder)

@@ -1,0 +1,107 @@
+"""Commands for those who train models."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+if TYPE_CHECKING:
+    from masktween.metrics.verdict import Outcome
+
+REFUSED = 3
+_Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting; `recipes NAME` lists them."),
+]
+
+
+def run(
+    data: Annotated[
+        str | None, Option(help="KITTI MOTS: a folder or s3:// URI. Default: a generated sample.")
+    ] = None,
+    cityscapes: Annotated[str | None, Option(help="Cityscapes, for extra training stills.")] = None,
+    recipe: Annotated[
+        str | None, Option(help="Default: thesis-small, or thesis-tiny on the sample.")
+    ] = None,
+    workdir: Annotated[Path, Option(help="Holds the cache, the report and MLflow.")] = Path("runs"),
+    assignments: _Assignments = None,
+) -> None:
+    """Run the pipeline here: train, evaluate, gate and register. Exits with 3 on a refusal."""
+    from masktween import api
+    from masktween.settings import parse_assignments
+
+    settings = parse_assignments(assignments or [])
+    outcome = api.run(
+        data, cityscapes=cityscapes, recipe=recipe, workdir=workdir, settings=settings
+    )
+    _tell(outcome, workdir)
+    if outcome.status == "refused":
+        raise Exit(REFUSED)
+
+
+def _tell(outcome: "Outcome", workdir: Path) -> None:
+    result = {"promoted": "was promoted", "passed": "passed the gate", "refused": "was refused"}
+    print()
+    if not outcome.is_new:
+        print("This data, code and settings have a version already, so none was registered.")
+    print(f"{outcome.name} version {outcome.version} {result[outcome.status]}.")
+    for reason in outcome.reasons:
+        print(f"  - {reason}")
+    print(f"Champion: {f'version {outcome.champion}' if outcome.champion else 'none yet'}")
+    print(f"Model:    models:/{outcome.name}/{outcome.version}")
+    print(f"Report:   {workdir / 'report.html'}")
+    if outcome.tracking_uri.startswith("http"):
+        print(f"MLflow:   {outcome.tracking_uri}, run {outcome.run_id}")
+    else:
+        mlflow = str(Path(sys.executable).with_name("mlflow"))
+        ui = shlex.join([mlflow, "ui", "--backend-store-uri", outcome.tracking_uri])
+        print(f"MLflow:   http://127.0.0.1:5000 after: MLFLOW_DISABLE_TELEMETRY=true {ui}")
+
+
+def compile(
+    out: Annotated[Path, Option(help="A folder for train.yaml.")],
+    recipe: Annotated[str | None, Option(help="Default: thesis.")] = None,
+    assignments: _Assignments = None,
+) -> None:
+    """Write the pipeline for a Kubeflow cluster, with training on GPU nodes."""
+    from masktween import api
+    from masktween.settings import parse_assignments
+
+    print(api.compile(out, recipe=recipe, settings=parse_assignments(assignments or [])))
+
+
+def recipes(
+    name: Annotated[str | None, Argument(help="Show this recipe's settings.")] = None,
+) -> None:
+    """List the recipes, or one recipe's settings."""
+    import json
+
+    from masktween import api
+    from masktween.recipes import resolve
+    from masktween.settings import flattened
+
+    if name:
+        for key, value in flattened(resolve({"recipe": name}).settings.model_dump()).items():
+            print(f"{key}={json.dumps(value)}")
+    else:
+        for recipe, about in api.recipes().items():
+            print(f"{recipe:<14}{about}")
+
+
+def sample(out: Annotated[Path, Option(help="A new folder.")]) -> None:
+    """Generate the sample: clips, stills, and keyframes to try `fill` on."""
+    from masktween import api
+
+    print(api.sample(out))
+
+
+def stage(name: Annotated[str, Argument(help="As in dvc.yaml.")]) -> None:
+    """Run one step from params.yaml. This is what `dvc repro` calls."""
+    from masktween.api.extras import require_platform
+
+    require_platform("stage", "mlflow", "great_expectations", "lightning")
+    from masktween.api import stages
+
+    stages.stage(name)

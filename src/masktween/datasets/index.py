@@ -1,0 +1,133 @@
+"""The index: one row a mask, whatever the layout that it came from and the model that reads it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from masktween.datasets.source import Source
+from masktween.formats.frames import Frames
+from masktween.formats.images import image_size
+from masktween.formats.records import IGNORE, Record
+from masktween.formats.stored import read_stored, write_stored
+from masktween.labels import Clip, Mask, Rle
+from masktween.settings import Section
+from masktween.storage import localize
+
+VIDEO, STILLS = "video", "cityscapes"
+SPLITS = ("train", "val", "test")
+COLUMNS = {
+    "source": "str",  # VIDEO or STILLS
+    "clip": "str",  # what a split holds: a sequence, a block of one, or a still
+    "split": "str",
+    "frame": "int64",
+    "track": "str",
+    "category": "str",
+    "height": "int64",
+    "width": "int64",
+    "counts": "str",
+    "fault": "str",  # why the mask does not decode; empty when it does
+    "area": "int64",
+    "x": "float64",
+    "y": "float64",
+    "w": "float64",
+    "h": "float64",
+    "image": "str",  # relative to the source; null where the frame is missing
+    "image_height": "Int64",
+    "image_width": "Int64",
+    "place": "str",  # file and line, relative to the source
+}
+
+
+class _Manifest(Section):
+    version: Literal[1] = 1
+    sources: dict[str, Source]
+
+
+@dataclass(frozen=True)
+class Index:
+    table: pd.DataFrame
+    sources: dict[str, Source]
+    _roots: dict[str, Path] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Index":
+        manifest = read_stored(folder / "index.json", _Manifest)
+        return cls(pd.read_parquet(folder / "masks.parquet"), manifest.sources)
+
+    def write(self, folder: Path) -> None:
+        write_stored(folder / "index.json", _Manifest(sources=self.sources))
+        self.table.to_parquet(folder / "masks.parquet", index=False)
+
+    def usable(self, split: str, categories: list[str], *, stills: bool = False) -> "Index":
+        """The masks of these classes that have a frame, in order of clip and time."""
+        table = self.table
+        wanted = (table["split"] == split) & table["category"].isin(categories)
+        wanted &= table["image"].notna() & ((table["source"] == VIDEO) | stills)
+        rows = table[wanted].sort_values(["source", "clip", "frame", "track"], ignore_index=True)
+        return replace(self, table=rows)
+
+    def clips(self) -> Iterator[tuple[str, Clip, Frames]]:
+        """Each clip's name, masks and frames, in the table's order."""
+        for (source, name), rows in self.table.groupby(["source", "clip"], sort=False):
+            if source not in self._roots:
+                self._roots[source] = localize(self.sources[source].uri)
+            masks = tuple(
+                Mask(row.frame, row.track, row.category, Rle(row.height, row.width, row.counts))
+                for row in rows.itertuples()
+            )
+            images = rows.drop_duplicates("frame")
+            paths = {row.frame: self._roots[source] / row.image for row in images.itertuples()}
+            yield name, Clip(masks), Frames(paths)
+
+    def counts(self) -> dict[str, dict[str, dict[str, int]]]:
+        """Video masks by class and split. A triplet is a mask that its track has on both sides."""
+        counts: dict[str, dict[str, dict[str, int]]] = {}
+        video = self.table[self.table["source"] == VIDEO]
+        for (category, split), rows in video.groupby(["category", "split"]):
+            lengths = rows.groupby(["clip", "track"]).size()
+            counts.setdefault(category, {})[split] = {
+                "masks": len(rows),
+                "triplets": int((lengths - 2).clip(lower=0).sum()),
+                "with_frame": int(rows["image"].notna().sum()),
+            }
+        return counts
+
+
+def index_rows(
+    root: Path, source: str, clip: str, records: Iterable[Record], images: dict[int, Path]
+) -> Iterator[dict[str, Any]]:
+    """A clip's rows, all in train until they are split. Broken masks stay in, for validation."""
+    frames: dict[int, dict[str, Any]] = {}
+    for place, mask in records:
+        if mask.category == IGNORE:
+            continue
+        if mask.frame in images and mask.frame not in frames:
+            path = images[mask.frame]
+            height, width = image_size(path)
+            image = path.relative_to(root).as_posix()
+            frames[mask.frame] = {"image": image, "image_height": height, "image_width": width}
+        try:
+            shape = {"fault": "", "area": mask.rle.area(), **mask.rle.box()._asdict()}
+        except ValueError as error:
+            shape = {"fault": str(error), "area": -1}
+        yield {
+            "source": source,
+            "clip": clip,
+            "split": "train",
+            "frame": mask.frame,
+            "track": mask.track,
+            "category": mask.category,
+            "height": mask.rle.height,
+            "width": mask.rle.width,
+            "counts": mask.rle.counts,
+            "place": Path(place).relative_to(root).as_posix(),
+            **shape,
+            **frames.get(mask.frame, {}),
+        }
+
+
+def index_table(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=list(COLUMNS)).astype(COLUMNS)

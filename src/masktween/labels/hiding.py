@@ -1,0 +1,27 @@
+"""Turn full labels into a filling task with a known answer."""
+
+from typing import NamedTuple
+
+from masktween.labels.clip import Boxes, Clip, Mask
+
+
+class Task(NamedTuple):
+    keyframes: Clip
+    hidden: tuple[Mask, ...]
+
+    @property
+    def boxes(self) -> Boxes:
+        return {mask.key: mask.rle.box() for mask in self.hidden}
+
+
+def hide(clip: Clip, every: int) -> Task:
+    """Keep one labelled frame in `every`, and each track wherever it enters or leaves."""
+    ranks = {frame: rank for rank, frame in enumerate(sorted({mask.frame for mask in clip.masks}))}
+    present = {(ranks[mask.frame], mask.track) for mask in clip.masks}
+    kept: list[Mask] = []
+    hidden: list[Mask] = []
+    for mask in clip.masks:
+        rank = ranks[mask.frame]
+        inner = {(rank - 1, mask.track), (rank + 1, mask.track)} <= present
+        (hidden if inner and rank % every else kept).append(mask)
+    return Task(Clip(tuple(kept)), tuple(hidden))

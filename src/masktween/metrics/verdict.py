@@ -1,0 +1,47 @@
+"""What the gate decided, and what registration made of it."""
+
+from typing import Any, Literal
+
+from masktween.settings import Section
+
+OVERALL = "all"
+
+
+class Comparison(Section):
+    """The candidate less a rival, in points of (J + F) / 2."""
+
+    rival: str
+    masks: str  # OVERALL, or a slice
+    mean: float
+    lower: float
+    upper: float
+    units: int
+
+
+class Verdict(Section):
+    version: Literal[1] = 1
+    name: str  # of the registered model
+    fingerprint: str  # of the data, code and settings
+    passed: bool
+    reasons: list[str]  # why not
+    comparisons: list[Comparison]
+    champion: str | None  # the version that it was compared with
+    latency_ratio: float | None  # to that champion
+
+    def margins(self) -> list[Comparison]:
+        return [found for found in self.comparisons if found.masks == OVERALL]
+
+    def metrics(self) -> dict[str, Any]:
+        gains = {one.rival: {"gain": one.mean, "at_least": one.lower} for one in self.margins()}
+        return {"passed": float(self.passed), **gains}
+
+
+class Outcome(Section):
+    name: str
+    version: str
+    status: Literal["promoted", "passed", "refused"]  # passed: but not made the champion
+    reasons: list[str]
+    is_new: bool  # false where this data, code and settings had a version already
+    champion: str | None
+    run_id: str
+    tracking_uri: str  # without credentials

@@ -1,0 +1,1 @@
+"""The models that fill, and what they share."""

@@ -1,0 +1,61 @@
+"""DETR's post-norm layers: positions are added to the queries and keys of every attention."""
+
+from torch import Tensor, nn
+
+
+class _Attention(nn.Module):
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.attend = nn.MultiheadAttention(width, heads, batch_first=True)
+        self.dropout = nn.Dropout(dropout)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(
+        self, tokens: Tensor, at: Tensor, memory: Tensor, memory_at: Tensor, padding: Tensor | None
+    ) -> Tensor:
+        found, _ = self.attend(tokens + at, memory + memory_at, memory, padding, need_weights=False)
+        result: Tensor = self.norm(tokens + self.dropout(found))
+        return result
+
+
+class _FeedForward(nn.Module):
+    def __init__(self, width: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(width, hidden),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(hidden, width),
+            nn.Dropout(dropout),
+        )
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        result: Tensor = self.norm(tokens + self.layers(tokens))
+        return result
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.among_tokens = _Attention(width, heads, dropout)
+        self.feed_forward = _FeedForward(width, hidden, dropout)
+
+    def forward(self, tokens: Tensor, at: Tensor) -> Tensor:
+        result: Tensor = self.feed_forward(self.among_tokens(tokens, at, tokens, at, None))
+        return result
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.among_queries = _Attention(width, heads, dropout)
+        self.to_memory = _Attention(width, heads, dropout)
+        self.feed_forward = _FeedForward(width, hidden, dropout)
+
+    def forward(
+        self, queries: Tensor, at: Tensor, memory: Tensor, memory_at: Tensor, padding: Tensor | None
+    ) -> Tensor:
+        queries = self.among_queries(queries, at, queries, at, padding)
+        result: Tensor = self.feed_forward(self.to_memory(queries, at, memory, memory_at, None))
+        return result

@@ -1,0 +1,58 @@
+"""The backbone and the Transformer together, and what passes from one to the other."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from masktween.labels import Pixels
+from masktween.models.thesis.backbone import Backbone
+from masktween.models.thesis.outlines import Outlines, Polygons
+from masktween.models.thesis.settings import BackboneSettings, TransformerSettings
+from masktween.models.thesis.transformer import BoundaryTransformer, Triplets
+from masktween.settings import Section
+
+
+class ThesisShape(Section):
+    kind: Literal["thesis"] = "thesis"
+    backbone: BackboneSettings
+    transformer: TransformerSettings | None = None  # until the second stage
+
+
+class ThesisNetwork(nn.Module):
+    def __init__(self, shape: ThesisShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.backbone = Backbone(shape.backbone)
+        self.transformer = None
+        if shape.transformer:
+            self.transformer = BoundaryTransformer(shape.transformer, shape.backbone.features)
+
+    @torch.no_grad()
+    def look(self, crops: Pixels) -> tuple[Pixels, Tensor]:
+        """The frozen backbone's probability maps and features, the latter in half precision."""
+        device = self.backbone.logit.weight.device
+        logits, features = self.backbone(torch.from_numpy(crops).to(device))
+        return logits.sigmoid().cpu().numpy(), features.half().cpu()
+
+
+class View(NamedTuple):
+    """One frame of a triplet."""
+
+    features: Tensor
+    mask: Pixels  # at the map's size
+
+
+def probability_map(probabilities: Pixels, map_size: int) -> Pixels:
+    return cv2.resize(probabilities, (map_size, map_size), interpolation=cv2.INTER_LINEAR)
+
+
+def batch_triplets(views: Sequence[Sequence[View]], outlines: Sequence[Polygons]) -> Triplets:
+    return Triplets(
+        torch.stack([torch.stack([view.features for view in triplet]) for triplet in views]),
+        torch.from_numpy(np.array([[view.mask for view in triplet] for triplet in views], "f4")),
+        Outlines.of(outlines),
+    )

@@ -1,0 +1,48 @@
+"""Hide labelled masks and have models fill them again, by the path that `fill` takes."""
+
+import time
+from collections.abc import Iterator
+
+import pandas as pd
+
+from masktween.datasets.index import Index
+from masktween.filling import fill_clip
+from masktween.formats.frames import Frames
+from masktween.labels.hiding import Task, hide
+from masktween.metrics.tables import COLUMNS, score_rows
+from masktween.models.filler import Filler
+from masktween.settings import Settings
+
+_TIMED_MASKS, _TIMINGS = 32, 4
+
+
+def tasks(index: Index, split: str, settings: Settings) -> Iterator[tuple[str, Task, Frames]]:
+    for name, clip, frames in index.usable(split, settings.task.categories).clips():
+        task = hide(clip, settings.evaluation.every)
+        if task.hidden:
+            yield name, task, frames
+
+
+def score_fillers(
+    fillers: dict[str, Filler], index: Index, split: str, settings: Settings
+) -> pd.DataFrame:
+    rows = [
+        {"split": split, "model": model, "clip": clip, **row}
+        for clip, task, frames in tasks(index, split, settings)
+        for model, filler in fillers.items()
+        for row in score_rows(task, fill_clip(filler, frames, task.keyframes, task.boxes).filled)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def time_fillers(fillers: dict[str, Filler], index: Index, settings: Settings) -> dict[str, float]:
+    """Seconds a mask. The models take turns and each keeps its best, so a busy machine is fair."""
+    _, task, frames = max(tasks(index, "val", settings), key=lambda found: len(found[1].hidden))
+    boxes = task._replace(hidden=task.hidden[:_TIMED_MASKS]).boxes
+    timings: dict[str, list[float]] = {name: [] for name in fillers}
+    for _ in range(_TIMINGS):
+        for name, filler in fillers.items():
+            started = time.perf_counter()
+            fill_clip(filler, frames, task.keyframes, boxes)
+            timings[name].append((time.perf_counter() - started) / len(boxes))
+    return {name: min(seconds) for name, seconds in timings.items()}

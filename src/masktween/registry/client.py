@@ -1,0 +1,115 @@
+"""Reaching the registry: a shared server, or the work folder's own SQLite file."""
+
+import logging
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import mlflow
+from mlflow.entities.model_registry import ModelVersion
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from masktween.errors import InputError
+from masktween.formats.stored import read_stored
+from masktween.metrics.verdict import Verdict
+
+CHAMPION, EXPERIMENT, VERDICT = "champion", "masktween", "verdict.json"
+_ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")  # no such model; no such alias
+_IMPATIENT = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
+}
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def shared_uri() -> str | None:
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+@dataclass(frozen=True)
+class Registry:
+    client: mlflow.MlflowClient
+    uri: str
+    workdir: Path | None  # None for a shared registry
+
+    @classmethod
+    @contextmanager
+    def opened(cls, workdir: Path, *, create: bool = True) -> Iterator["Registry"]:
+        """Inside the block, MLflow's failures become errors that name the registry."""
+        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+        shared, database = shared_uri(), workdir.resolve() / "mlflow.db"
+        if not shared and not create and not database.exists():
+            raise InputError(
+                f"no registry at {database}; give --workdir, or set MLFLOW_TRACKING_URI"
+            )
+        uri = shared or f"sqlite:///{quote(str(database))}"
+        try:
+            if not shared:
+                database.parent.mkdir(parents=True, exist_ok=True)
+            registry = cls(mlflow.MlflowClient(uri, uri), uri, None if shared else database.parent)
+            if shared:
+                registry._probe()
+            yield registry
+        except (MlflowException, SQLAlchemyError) as error:
+            raise InputError(without_credentials(f"MLflow at {uri}: {error}")) from None
+
+    def _probe(self) -> None:
+        """MLflow's own retries would take minutes to report a wrong address."""
+        added = {name: value for name, value in _IMPATIENT.items() if name not in os.environ}
+        os.environ.update(added)
+        try:
+            self.client.search_registered_models(max_results=1)
+        except MlflowException as error:
+            cause = str(error).rpartition("Caused by ")[2][:300]
+            message = f"cannot reach MLflow at {self.uri} (MLFLOW_TRACKING_URI): {cause}"
+            raise InputError(without_credentials(message)) from None
+        finally:
+            for name in added:
+                del os.environ[name]
+
+    def experiment(self) -> str:
+        if found := self.client.get_experiment_by_name(EXPERIMENT):
+            return str(found.experiment_id)
+        location = (self.workdir / "mlartifacts").as_uri() if self.workdir else None
+        return self.client.create_experiment(EXPERIMENT, location)
+
+    def champion(self, name: str) -> ModelVersion | None:
+        try:
+            return self.client.get_model_version_by_alias(name, CHAMPION)
+        except MlflowException as error:
+            if error.error_code in _ABSENT:
+                return None
+            raise
+
+    def find(self, name: str, fingerprint: str) -> ModelVersion | None:
+        query = f"name = '{name}' and tags.fingerprint = '{fingerprint}'"
+        return next(iter(self.client.search_model_versions(query, max_results=1)), None)
+
+    def verdict(self, version: ModelVersion) -> Verdict:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = self.client.download_artifacts(version.tags["verdict.run"], VERDICT, scratch)
+            return read_stored(Path(path), Verdict)
+
+    @contextmanager
+    def model_folder(self, uri: str) -> Iterator[Path]:
+        """Only the weights and their card: nothing that a registered model holds is run."""
+        with tempfile.TemporaryDirectory() as scratch:
+            root = mlflow.artifacts.download_artifacts(
+                uri, dst_path=scratch, tracking_uri=self.uri, registry_uri=self.uri
+            )
+            yield Path(root, "artifacts", "model")
+
+
+def version_uri(version: ModelVersion) -> str:
+    return f"models:/{version.name}/{version.version}"

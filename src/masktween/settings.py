@@ -1,0 +1,154 @@
+"""The settings that every recipe has. A recipe adds one section for each stage that it trains."""
+
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from masktween.errors import InputError
+
+Overrides = dict[str, Any]  # nested like the settings
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class Schedule(Section):
+    """How one stage trains."""
+
+    epochs: PositiveInt
+    epoch_samples: PositiveInt | None = None  # shorter epochs than the whole of train
+    patience: PositiveInt  # epochs without a better held-out loss before stopping
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    halve_every: PositiveInt  # epochs
+    mirror: bool = True
+
+
+class TaskSettings(Section):
+    categories: Annotated[list[str], Field(min_length=1)] = ["car"]
+
+
+class EvaluationSettings(Section):
+    every: Annotated[int, Field(ge=2)] = 2  # one labelled frame in this many stays a keyframe
+
+
+class GateSettings(Section):
+    confidence: Annotated[float, Field(gt=0.5, lt=1)] = 0.95
+    min_units: Annotated[int, Field(ge=2)] = 20
+    slice_tolerance: NonNegativeFloat = 1.0  # points of (J + F) / 2
+    latency_budget: PositiveFloat = 2.0  # times the champion's
+
+
+class RegistrySettings(Section):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")] = "masktween-refiner"
+
+
+class ClusterSettings(Section):
+    image: Annotated[str, Field(min_length=1)] = "masktween:0.1.0"
+    tracking_uri: str = "http://mlflow.mlflow.svc.cluster.local:5000"
+    accelerator: str = "nvidia.com/gpu"
+    gpus: Annotated[int, Field(ge=0, le=1)] = 1
+    node_label: str = "masktween/pool"
+    node_pool: str = "gpu"
+    taint: str = "nvidia.com/gpu"
+
+    @field_validator("tracking_uri")
+    @classmethod
+    def _holds_no_secret(cls, uri: str) -> str:
+        parts = urlsplit(uri)
+        if parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query:
+            raise ValueError(
+                "must be an http(s) address with no credentials; it is written to a file"
+            )
+        return uri
+
+
+class Settings(Section):
+    recipe: str
+    seed: Annotated[NonNegativeInt, Field(lt=2**32)] = 0
+    promote: bool | None = None  # unset: on the work folder's own registry, not on a shared one
+    task: TaskSettings = TaskSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    gate: GateSettings = GateSettings()
+    registry: RegistrySettings = RegistrySettings()
+    cluster: ClusterSettings = ClusterSettings()
+
+    def decisive(self) -> Overrides:
+        """Those that can change the model or its verdict, as against where the work is done."""
+        return self.model_dump(exclude={"promote", "registry", "cluster"})
+
+
+def merged(base: Overrides, changes: Overrides) -> Overrides:
+    result = dict(base)
+    for key, value in changes.items():
+        both_nest = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if both_nest else value
+    return result
+
+
+def flattened(nested: Overrides, prefix: str = "") -> dict[str, Any]:
+    """
+    >>> flattened({"gate": {"min_units": 20}, "seed": 0})
+    {'gate.min_units': 20, 'seed': 0}
+    """
+    flat = {}
+    for key, value in nested.items():
+        name = f"{prefix}{key}"
+        flat.update(flattened(value, f"{name}.") if isinstance(value, dict) else {name: value})
+    return flat
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML 1.1 would read 1e-4 as text."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^[-+]?[0-9.]*[0-9][eE][-+]?[0-9]+$"), None
+)
+
+
+def parse_yaml(text: str, where: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{where}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def parse_assignments(assignments: list[str]) -> Overrides:
+    """
+    >>> parse_assignments(["backbone.learning_rate=1e-4", "promote=true"])
+    {'backbone': {'learning_rate': 0.0001}, 'promote': True}
+    """
+    overrides: Overrides = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment}: expected KEY=VALUE")
+        value = parse_yaml(text, f"--set {key}")
+        for name in reversed(key.strip().split(".")):
+            value = {name: value}
+        overrides = merged(overrides, value)
+    return overrides
+
+
+def explained(error: ValidationError) -> str:
+    """Pydantic's findings on one line, without the values, which may be secret."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc'])) or 'content'}: "
+        + ("unknown setting" if problem["type"] == "extra_forbidden" else problem["msg"])
+        for problem in error.errors()
+    )

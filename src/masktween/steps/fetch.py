@@ -1,0 +1,32 @@
+"""Resolve the data and the code to hashes, by which every later step is cached."""
+
+import logging
+import os
+from pathlib import Path
+
+from masktween.datasets.source import Source
+from masktween.settings import Section
+from masktween.storage import code_digest
+
+log = logging.getLogger(__name__)
+
+
+class Inputs(Section):
+    data: Source
+    cityscapes: Source | None
+    code: str
+
+
+def fetch(data: str, cityscapes: str | None, workdir: Path) -> Inputs:
+    if os.environ.get("MLFLOW_TRACKING_URI"):
+        from masktween.registry.client import Registry
+
+        with Registry.opened(workdir):  # fail now, not after hours of training
+            log.info("the shared MLflow registry answers")
+    inputs = Inputs(
+        data=Source.resolve(data),
+        cityscapes=Source.resolve(cityscapes) if cityscapes else None,
+        code=code_digest(),
+    )
+    log.info("data %s, code %s", inputs.data.digest[:12], inputs.code[:12])
+    return inputs

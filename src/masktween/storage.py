@@ -1,0 +1,95 @@
+"""Where data lies, what it holds, and writing files whole."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from masktween.errors import InputError
+
+_LITTER = {"Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__"}
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file manager, editor or interpreter left this behind."""
+    return name.startswith(".") or name in _LITTER
+
+
+def listing(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    return sorted(path for path in folder.iterdir() if not is_litter(path.name))
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Every file, in a fixed order. Links are followed, as data sets are often pieced together."""
+    for path in listing(folder):
+        if not path.is_dir():
+            yield path
+        elif not (path.is_symlink() and folder.resolve().is_relative_to(path.resolve())):
+            yield from files_under(path)
+
+
+def digest(folder: Path, files: Iterable[Path] | None = None) -> str:
+    """SHA-256 of the files' names within `folder` and their contents."""
+    whole = hashlib.sha256()
+    for path in files_under(folder) if files is None else files:
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256").digest()
+        whole.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0" + content)
+    return whole.hexdigest()
+
+
+def code_digest() -> str:
+    """Of the installed package, which caches and version numbers cannot see into."""
+    return digest(Path(__file__).parent)
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block ends well.
+
+    A file replaces a file. A folder replaces only an empty folder.
+    """
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".masktween-") as scratch:
+        draft = Path(scratch, path.name)
+        yield draft
+        if draft.is_file():
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            if path.is_file():
+                shutil.copymode(path, draft)
+        draft.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with whole(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def localize(uri: str) -> Path:
+    """The folder behind a path, a file:// URI or an s3:// URI, which is downloaded first."""
+    parts = urlsplit(uri)
+    if "://" not in uri:
+        folder = Path(uri)
+    elif parts.scheme == "file":
+        folder = Path(url2pathname(parts.path))
+    elif parts.scheme == "s3" and "@" not in parts.netloc:
+        from masktween.s3 import mirror
+
+        return mirror(*uri.removeprefix("s3://").partition("/")[::2])
+    else:
+        raise InputError(
+            f"cannot read this {parts.scheme}:// address; "
+            "give a folder, file://FOLDER or s3://BUCKET/PREFIX, with no credentials in it"
+        )
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    return folder

@@ -1,0 +1,1 @@
+"""The thesis's two stages of training (section 3.3)."""
