@@ -4,9 +4,11 @@ from masktween.components import component
 
 
 @component
-def fetch(data: str, cityscapes: str, workdir: str) -> NamedTuple(
-    "Outputs", data=str, cityscapes=str, code=str
-):  # type: ignore[valid-type]
+def fetch(  # type: ignore[valid-type]
+    data: str,
+    cityscapes: str,
+    workdir: str,
+) -> NamedTuple("Outputs", data=str, cityscapes=str, code=str):
     """Resolve the data and code to hashes: as parameters, since artifacts would spoil the cache."""
     from collections import namedtuple
     from pathlib import Path

@@ -1,6 +1,20 @@
 """DETR's post-norm layers: positions are added to the queries and keys of every attention."""
 
+import torch
 from torch import Tensor, nn
+
+
+@torch.no_grad()
+def start_by_likeness(network: nn.Module) -> None:
+    """Make every attention's keys equal its queries, so that it begins by looking at what is alike.
+
+    With positions added to both, that is what lies nearby, which is slow to learn from random.
+    """
+    for attention in network.modules():
+        if isinstance(attention, nn.MultiheadAttention):
+            to_queries, to_keys, _ = attention.in_proj_weight.chunk(3)
+            to_queries *= 3 / attention.head_dim**0.25  # equally sharp at any width
+            to_keys.copy_(to_queries)
 
 
 class _Attention(nn.Module):

@@ -14,13 +14,28 @@ thesis-small:
       weights: imagenet
       atrous_rates: [2, 4]
       crop_size: 96
-      epochs: 14
+      epochs: 16
       epoch_samples: 2560
       batch_size: 16
       learning_rate: 2e-3
       halve_every: 2
     transformer:
       map_size: 32
+      width: 64
+      heads: 4
+      encoders: 0 # as in the thesis's T7 and T9
+      feed_forward: 128
+      queries: 160
+      position_periods: 8
+      position_temperature: 16
+      deviation_weight: 2.5 # it and the smoothing scale with the map's area
+      smoothing: 0.2
+      epochs: 12
+      epoch_samples: 4000
+      patience: 3
+      batch_size: 8
+      learning_rate: 1e-3
+      halve_every: 3
 
 thesis-tiny:
   family: thesis
@@ -33,21 +48,24 @@ thesis-tiny:
       atrous_rates: [2, 4]
       features: 48
       crop_size: 96
-      epochs: 6
-      epoch_samples: 960
+      epochs: 4
+      epoch_samples: 840
       batch_size: 12
       learning_rate: 5e-3
-      halve_every: 2
+      halve_every: 1
     transformer:
       map_size: 24
       width: 48
-      heads: 2
+      heads: 3
       encoders: 0
       feed_forward: 96
       queries: 128
+      position_periods: 6
+      position_temperature: 12
       deviation_weight: 1.4
-      epochs: 4
+      smoothing: 0.1
+      epochs: 3
       epoch_samples: 960
       batch_size: 8
-      learning_rate: 2e-3
-      halve_every: 1
+      learning_rate: 1e-3
+      halve_every: 2

@@ -21,6 +21,7 @@ from masktween.metrics.verdict import Verdict
 
 CHAMPION, EXPERIMENT, VERDICT = "champion", "masktween", "verdict.json"
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")  # no such model; no such alias
+_MODEL_URI = re.compile(r"models:/([^/@]+)(?:@([^/]+)|/([0-9]+))/?")
 _IMPATIENT = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
@@ -106,9 +107,20 @@ class Registry:
         """Only the weights and their card: nothing that a registered model holds is run."""
         with tempfile.TemporaryDirectory() as scratch:
             root = mlflow.artifacts.download_artifacts(
-                uri, dst_path=scratch, tracking_uri=self.uri, registry_uri=self.uri
+                self._location(uri), dst_path=scratch, tracking_uri=self.uri
             )
             yield Path(root, "artifacts", "model")
+
+    def _location(self, uri: str) -> str:
+        """MLflow would look a models:/ URI up in its global registry, whichever it is given."""
+        if not uri.startswith("models:/"):
+            return uri
+        parts = _MODEL_URI.fullmatch(uri)
+        if not parts:
+            raise InputError(f"{uri}: expected models:/NAME@ALIAS or models:/NAME/VERSION")
+        name, alias, version = parts.groups()
+        version = version or self.client.get_model_version_by_alias(name, alias).version
+        return self.client.get_model_version_download_uri(name, version)
 
 
 def version_uri(version: ModelVersion) -> str:

@@ -51,7 +51,7 @@ class _Fish:
         self.speed = draw.uniform(1.5, 4)
         self.x = 40 + (WIDTH - 80) * column + draw.uniform(-15, 15) - 15 * self.heading
         self.y = 26 + 112 * lane + draw.uniform(-6, 6)
-        self.beat, self.phase = draw.uniform(0.22, 0.34), draw.random()
+        self.beat, self.phase = draw.uniform(0.1, 0.18), draw.random()
         self.stripes, self.spots = draw.uniform(1, 2.4), draw.random() < 0.35
         self.coat = _COATS[coat % len(_COATS)]
 

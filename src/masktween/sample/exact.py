@@ -26,7 +26,7 @@ def noise(x: Pixels, y: Pixels, seed: int) -> Pixels:
     def corner(right: int, down: int) -> Pixels:
         mixed = (column.astype(np.int64) + right) * 7919 + (row.astype(np.int64) + down) * 104_729
         mixed = (mixed + seed) % 65_521
-        return (mixed * mixed * mixed % 4093 / 4093).astype(np.float64)
+        return np.asarray(mixed * mixed * mixed % 4093 / 4093)
 
     across, along = (share * share * (3 - 2 * share) for share in (x - column, y - row))
     top, bottom = (corner(0, down) * (1 - across) + corner(1, down) * across for down in (0, 1))

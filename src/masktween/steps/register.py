@@ -3,9 +3,10 @@
 import json
 import logging
 import tempfile
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import pandas as pd
 from mlflow.entities.model_registry import ModelVersion
@@ -25,7 +26,8 @@ _Status = Literal["promoted", "passed", "refused"]
 _LONGEST_TAG = 5000
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True)
+class Evidence:
     """What the earlier steps wrote."""
 
     index: Path

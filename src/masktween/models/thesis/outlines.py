@@ -81,7 +81,7 @@ class Outlines(NamedTuple):
         points, previous = [], []
         for polygons in objects:
             points.append(torch.from_numpy(np.concatenate(polygons)))
-            rings = torch.arange(len(points[-1])).split([len(polygon) for polygon in polygons])
+            rings = torch.split(torch.arange(len(points[-1])), [len(part) for part in polygons])
             previous.append(torch.cat([ring.roll(1) for ring in rings]))
         before = pad_sequence(previous, batch_first=True, padding_value=-1)
         return cls(pad_sequence(points, batch_first=True), before.clamp(min=0), before >= 0)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from masktween.models.attention import DecoderLayer, EncoderLayer
+from masktween.models.attention import DecoderLayer, EncoderLayer, start_by_likeness
 from masktween.models.position import grid_places, sine_positions
 from masktween.models.thesis.outlines import Outlines
 from masktween.models.thesis.settings import TransformerSettings
@@ -46,6 +46,7 @@ class BoundaryTransformer(nn.Module):
         self.encoder = nn.ModuleList(EncoderLayer(*layer) for _ in range(settings.encoders))
         self.decoder = nn.ModuleList(DecoderLayer(*layer) for _ in range(settings.decoders))
         self.offset = nn.Linear(settings.width, 2)
+        start_by_likeness(self)
         # Untrained, it gives the backbone's outline back.
         nn.init.zeros_(self.offset.weight)
         nn.init.zeros_(self.offset.bias)

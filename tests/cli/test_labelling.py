@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.making import line, mask, write_frames
+
+
+@pytest.fixture
+def clip(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_frames(tmp_path / "frames", range(3))
+    (tmp_path / "keys.txt").write_text(line(mask(0)) + line(mask(2, x=14)))
+    (tmp_path / "truth.txt").write_text("".join(line(mask(f, x=10 + 2 * f)) for f in range(3)))
+    return tmp_path
+
+
+def test_fill_writes_the_keyframes_and_what_lies_between(clip, command):
+    status, said, _ = command("fill", "frames", "--masks", "keys.txt", "--out", "new/out.txt")
+    assert (status, said) == (0, "Filled 1 masks with interpolate, kept 2: new/out.txt\n")
+    assert (clip / "new" / "out.txt").read_text() == (clip / "truth.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nowhere", "--out", "out.txt"], "nowhere: no such folder"),
+        (["frames", "--out", "out.json"], "ends in .txt"),
+        (["frames", "--out", "frames/../keys.txt"], "would be overwritten"),
+        (["frames", "--out", "link.txt"], "would be overwritten"),
+        (["frames", "--out", "out.txt", "--boxes", "none.csv"], "none.csv: no such file"),
+        (["frames", "--out", "out.txt", "--model", "best"], "unknown model 'best'"),
+        (["frames", "--out", "out.txt", "--model", "frames"], "not a model folder"),
+        (["frames", "--out", "out.txt", "--model", "models:/x@champion"], "no registry at"),
+    ],
+)
+def test_a_mistake_is_explained_and_changes_no_file(clip, command, arguments, cause):
+    (clip / "link.txt").symlink_to("keys.txt")
+    before = {path: path.is_file() and path.read_bytes() for path in clip.rglob("*")}
+    status, _, error = command("fill", "--masks", "keys.txt", *arguments)
+    assert status == 2
+    assert cause in error
+    assert {path: path.is_file() and path.read_bytes() for path in clip.rglob("*")} == before
+
+
+@pytest.mark.parametrize(
+    ("skip", "expected"),
+    [([], {"J": 66.6667, "masks": 3}), (["--skip", "keys.txt"], {"J": 0, "masks": 1})],
+)
+def test_score_counts_a_missing_mask_as_0(clip, command, skip, expected):
+    _, said, _ = command("score", "keys.txt", "--truth", "truth.txt", "--json", *skip)
+    assert json.loads(said) == expected | {"F": expected["J"], "missing": 1}
+
+
+@pytest.mark.parametrize("trained", [False, True])
+def test_filling_loads_none_of_the_platform(clip, speck, trained):
+    model = str(speck) if trained else "interpolate"
+    program = (
+        "import sys; from masktween import api;"
+        f"api.fill('frames', 'keys.txt', 'out.txt', model={model!r}); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert not loaded & {"kfp", "dvc", "mlflow", "great_expectations", "lightning", "pandas"}
+    assert ("torch" in loaded) == trained

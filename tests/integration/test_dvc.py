@@ -1,0 +1,63 @@
+"""A collaborator's first `dvc repro`, in a fresh copy of the repository with no remote."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.integration
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    for name in "Makefile", "data.dvc", "dvc.yaml", "params.yaml", ".gitignore", ".dvc/config":
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+    (folder / ".venv").symlink_to(sys.prefix)
+    return folder
+
+
+def run(clone, *command):
+    path = f"{clone / '.venv' / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command, cwd=clone, env=os.environ | {"PATH": path}, text=True, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def stages_run(clone, *command):
+    return re.findall(r"^> masktween stage (\w+)", run(clone, *command), re.MULTILINE)
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
+    assert len(stages_run(clone, "make", "--old-file=.venv/.ready", "repro")) == 9
+    assert (clone / "data.dvc").read_text() == (ROOT / "data.dvc").read_text()
+    assert read(clone / "outputs" / "outcome.json")["status"] == "promoted"
+    assert "val.candidate.all.J" in run(clone, "dvc", "metrics", "show")
+    assert "holdout_loss" in run(clone, "dvc", "plots", "show", "--json")
+
+    run(clone, "masktween", "run", "--workdir", "dag")
+    (verdict,) = clone.glob("dag/pipeline/*/gate/verdict")
+    assert read(verdict) == read(clone / "outputs" / "verdict.json")
+
+    assert stages_run(clone, "dvc", "repro") == ["fetch", "gate", "register"]
+    assert not read(clone / "outputs" / "outcome.json")["is_new"]
+
+    params = clone / "params.yaml"
+    params.write_text(params.read_text().replace("dropout: 0.05", "epoch_samples: 8"))
+    changed = stages_run(clone, "dvc", "repro")
+    assert changed == ["fetch", "transformer", "evaluate", "gate", "register"]
+    assert read(clone / "outputs" / "outcome.json")["status"] == "refused"

@@ -1,0 +1,26 @@
+import pytest
+
+from masktween.metrics.masks import score_mask
+from tests.making import encode, rectangle
+
+TRUE = encode(rectangle(10, 10, 20, 20))  # its crop is 22 x 22, so F forgives one pixel
+
+
+def test_the_true_mask_scores_100():
+    assert score_mask(TRUE, TRUE) == (100, 100, 400, 0, 0, 84)
+
+
+@pytest.mark.parametrize("predicted", [None, encode(rectangle(0, 0, 0, 0))])
+def test_a_missing_mask_scores_0(predicted):
+    assert score_mask(predicted, TRUE) == (0, 0, 0, 0, 400, 84)
+
+
+def test_f_forgives_one_pixel_but_not_three():
+    near, far = (score_mask(encode(rectangle(10 + by, 10, 20, 20)), TRUE) for by in (1, 3))
+    assert near[:2] == (pytest.approx(100 * 19 / 21), 100)
+    assert far.F < 55
+
+
+def test_j_counts_pixels_beyond_the_crop_and_the_confusion_matrix_does_not():
+    found = score_mask(encode(rectangle(10, 10, 40, 20)), TRUE)
+    assert (found.J, found.false_positive, found.true_negative) == (50, 20, 64)
