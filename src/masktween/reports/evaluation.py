@@ -67,9 +67,10 @@ def _example(answers: pd.DataFrame, one_mask: Index) -> list[_Picture]:
         return cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
 
     true = enlarged(mask.rle.counts)
+    grey = np.dstack([0.8 * image.mean(axis=2)] * 3)  # so that no object's colour passes for a tint
     pictures = [_picture(image, f"{name}, frame {mask.frame}, id {mask.track}")]
     for answer in answers.itertuples():
-        ours, tinted = enlarged(answer.counts), image.astype(np.float32)
+        ours, tinted = enlarged(answer.counts), grey.copy()
         regions = (ours & true, 0.3), (ours & ~true, 0.85), (true & ~ours, 0.85)
         for (region, opacity), colour in zip(regions, _COLOURS.values(), strict=True):
             tinted[region] += opacity * (np.array(colour) - tinted[region])

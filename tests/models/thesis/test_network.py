@@ -22,7 +22,9 @@ def test_with_its_weights_the_backbone_gives_torchvisions_features(monkeypatch):
     )
     with torch.no_grad():
         logits, features = ours(crops)
-        expected = theirs.classifier[:4](theirs.backbone(images.permute(0, 3, 1, 2))["out"])
+        expected = torch.nn.Sequential(*list(theirs.classifier)[:4])(
+            theirs.backbone(images.permute(0, 3, 1, 2))["out"]
+        )
     assert (logits.shape, features.shape) == ((1, 64, 64), (1, 256, 8, 8))
     torch.testing.assert_close(features, expected)
 
