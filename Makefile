@@ -5,8 +5,9 @@ DEMO := runs/sample
 
 .PHONY: run install test test-integration lint repro lock
 
+# Status 3 is a refusal, as when a new release only equals the champion: the demo goes on with that.
 run: $(READY)
-	@$(BIN)/masktween run
+	@$(BIN)/masktween run || [ $$? -eq 3 ]
 	@echo
 	$(BIN)/masktween fill $(DEMO)/video/training/image_02/test-00 \
 		--masks $(DEMO)/demo/keyframes.txt --boxes $(DEMO)/demo/boxes.csv \

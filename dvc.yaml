@@ -13,7 +13,7 @@ stages:
   validate:
     cmd: masktween stage validate
     deps: [outputs/index, outputs/inputs.json]
-    params: [task]
+    params: [task, evaluation]
     outs: [outputs/validation.html]
   merge:
     cmd: masktween stage merge

@@ -19,9 +19,9 @@ from kfp.local import subprocess_task_handler
 from masktween.components.progress import FAULT, PROGRESS
 from masktween.errors import InputError, StepError
 from masktween.formats.stored import read_stored
-from masktween.metrics.verdict import Outcome
 from masktween.pipelines.train import training_pipeline
 from masktween.recipes.recipe import Recipe
+from masktween.registry.outcome import Outcome
 from masktween.storage import whole
 
 log = logging.getLogger(__name__)

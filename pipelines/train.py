@@ -36,7 +36,7 @@ def training_pipeline(recipe: Recipe[Any], workdir: str, place: Placer | None = 
         fetched = fetch(data=data, cityscapes=cityscapes, workdir=workdir)
         code = fetched.outputs["code"]
         read = preprocess(data=fetched.outputs["data"], code=code)
-        checked = validate(index=read.outputs["index"], settings=settings())
+        checked = validate(index=read.outputs["index"], settings=settings("evaluation"))
         halted = halt_if_invalid(
             problems=checked.outputs["Output"], report=checked.outputs["report"]
         )

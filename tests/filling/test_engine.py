@@ -52,6 +52,11 @@ def test_with_boxes_exactly_those_are_filled_even_from_one_keyframe(filler, fram
     assert all(one.rle.area() for one in done.filled)
 
 
+def test_a_keyframe_whose_frame_is_missing_still_bounds_its_track(filler, frames):
+    done = fill_clip(filler, frames, Clip((mask(5), mask(8), mask(20))), None)
+    assert [one.frame for one in done.filled] == [6, 7]
+
+
 def test_interpolation_moves_and_stretches_the_shape(frames):
     done = fill_clip(Interpolator(), frames, Clip((mask(0), mask(2, x=20, w=16))), None)
     assert np.array_equal(decode(done.filled[0].rle), rectangle(15, 10, 14, 8))
@@ -70,7 +75,7 @@ def test_what_cannot_be_filled_is_counted(frames):
     done = fill_clip(Interpolator(), frames, Clip((mask(0), mask(50))), boxes)
     assert len(done.clip.masks) == 3
     assert done.passed_over == {
-        "keyframes kept but not used, as their frame is missing": 1,
+        "keyframes gave only their shape, as their frame is missing": 1,
         "boxes left, as their frame is missing": 1,
         "boxes left, as their track has no keyframe": 1,
         "boxes left, as they lie outside the frame": 1,

@@ -70,3 +70,8 @@ def test_empty_label_files_fail(data):
     for path in (data / "instances_txt").iterdir():
         path.write_text("")
     assert problems(data).count("masks with frames") == 2
+
+
+def test_val_with_nothing_to_hide_fails_before_training_does(data):
+    (data / "instances_txt" / "0002.txt").write_text(line(mask(0)) + line(mask(1)))
+    assert problems(data).startswith("expected that val has car masks")

@@ -6,8 +6,8 @@ from pathlib import Path
 from masktween.api.extras import require_platform
 from masktween.api.filling import AnyPath
 from masktween.errors import InputError
-from masktween.metrics.verdict import Outcome
 from masktween.recipes import DEFAULT, FOR_THE_SAMPLE, catalog, resolve
+from masktween.registry.outcome import Outcome
 from masktween.sample.layout import STILLS, VIDEO, write_sample
 from masktween.settings import Overrides
 from masktween.storage import localize

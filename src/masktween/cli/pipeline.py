@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 if TYPE_CHECKING:
-    from masktween.metrics.verdict import Outcome
+    from masktween.registry.outcome import Outcome
 
 REFUSED = 3
 _Assignments = Annotated[

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from masktween.errors import InputError
 from masktween.formats.frames import Frames
@@ -17,12 +17,11 @@ def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap
         raise InputError("there are no keyframes to fill from")
     _check_numbering("keyframes", (mask.frame for mask in clip.masks), frames)
     passed: Counter[str] = Counter()
-    tracks = {}
-    for track, masks in clip.tracks().items():
-        tracks[track] = [mask for mask in masks if mask.frame in frames]
-        passed["keyframes kept but not used, as their frame is missing"] += len(masks) - len(
-            tracks[track]
-        )
+    pictured = [mask for mask in clip.masks if mask.frame in frames]
+    passed["keyframes gave only their shape, as their frame is missing"] = len(clip.masks) - len(
+        pictured
+    )
+    tracks = clip.tracks()
     if boxes is None:
         gaps = [gap for keyframes in tracks.values() for gap in _between(keyframes, frames)]
     else:
@@ -30,12 +29,11 @@ def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap
         drawn = {mask.key for mask in clip.masks}
         wanted = {key: box for key, box in boxes.items() if key not in drawn}
         gaps = _boxed(tracks, wanted, frames, passed)
-    for keyframes in tracks.values():
-        for keyframe in keyframes:
-            _check_size(keyframe, keyframe.frame, frames)
+    for keyframe in pictured:
+        _check_size(keyframe, keyframe.frame, frames)
     for gap in gaps:
-        for frame in gap.boxes:
-            _check_size(gap.keyframes[0], frame, frames)
+        for keyframe, frame in product(gap.keyframes, gap.boxes):
+            _check_size(keyframe, frame, frames)
     return sorted(gaps, key=lambda gap: min(gap.boxes)), +passed
 
 

@@ -42,7 +42,9 @@ def compare(
     ]
 
 
-def objections(comparisons: list[Comparison], rules: GateSettings) -> Iterator[str]:
+def objections(
+    comparisons: list[Comparison], rules: GateSettings, latency_ratio: float | None = None
+) -> Iterator[str]:
     """Why the candidate must be refused; nothing, if it may pass."""
     evidence = min(found.units for found in comparisons if found.masks == OVERALL)
     if evidence < rules.min_units:
@@ -58,3 +60,8 @@ def objections(comparisons: list[Comparison], rules: GateSettings) -> Iterator[s
                 yield f"it does not beat {found.rival}: {span}"
         elif found.units >= _MIN_SLICE_UNITS and found.upper < -rules.slice_tolerance:
             yield f"it is clearly worse than {found.rival} on {found.masks}: {span}"
+    if latency_ratio and latency_ratio > rules.latency_budget:
+        yield (
+            f"it takes {latency_ratio:.1f} times as long as the champion, "
+            f"and gate.latency_budget is {rules.latency_budget:g}"
+        )

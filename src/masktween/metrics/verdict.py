@@ -1,4 +1,4 @@
-"""What the gate decided, and what registration made of it."""
+"""What the gate decided."""
 
 from typing import Any, Literal
 
@@ -34,14 +34,3 @@ class Verdict(Section):
     def metrics(self) -> dict[str, Any]:
         gains = {one.rival: {"gain": one.mean, "at_least": one.lower} for one in self.margins()}
         return {"passed": float(self.passed), **gains}
-
-
-class Outcome(Section):
-    name: str
-    version: str
-    status: Literal["promoted", "passed", "refused"]  # passed: but not made the champion
-    reasons: list[str]
-    is_new: bool  # false where this data, code and settings had a version already
-    champion: str | None
-    run_id: str
-    tracking_uri: str  # without credentials

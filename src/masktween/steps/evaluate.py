@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from masktween.datasets.index import Index
-from masktween.errors import InputError
 from masktween.metrics.tables import CANDIDATE, summaries
 from masktween.recipes.recipe import Recipe
 from masktween.reports.evaluation import write_report
@@ -25,8 +24,6 @@ def evaluate(
     index = Index.read(index_folder)
     fillers = {**recipe.baselines(), **recipe.variants(model), CANDIDATE: recipe.load(model)}
     val, test = (recipe.score(fillers, index, split) for split in ("val", "test"))
-    if val.empty:
-        raise InputError("val has no mask between two keyframes of its track, so nothing to score")
     scores = pd.concat([val, test], ignore_index=True) if len(test) else val
     found = summaries(scores)
     write_text(out / METRICS, json.dumps(found, indent=2) + "\n")

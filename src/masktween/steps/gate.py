@@ -13,7 +13,7 @@ from masktween.datasets.index import VIDEO, Index
 from masktween.formats.stored import write_stored
 from masktween.metrics.judging import compare, objections
 from masktween.metrics.tables import CANDIDATE
-from masktween.metrics.verdict import Verdict
+from masktween.metrics.verdict import Comparison, Verdict
 from masktween.models.filler import Filler
 from masktween.recipes.recipe import Recipe
 from masktween.registry.client import Registry, version_uri
@@ -40,60 +40,55 @@ def gate(
         if index.sources[VIDEO].is_sample and not registry.workdir:
             name += "-sample"
         known, champion = registry.find(name, fingerprint), registry.champion(name)
-        leads = known and champion and known.version == champion.version
-        if known and (known.tags["verdict"] != "passed" or leads):
+        if known and _is_settled(known, champion):
             log.info("this data, code and settings were judged as version %s", known.version)
             verdict = registry.verdict(known)
         else:
-            scores = pd.read_parquet(evaluation / SCORES).query("split == 'val'")
-            fillers = {}
-            if champion:
-                fillers[_CHAMPION] = _load(recipe, registry, champion)
-            if known:  # it passed without being promoted; those weights must beat today's champion
-                fillers[CANDIDATE] = _load(recipe, registry, known)
-            if fillers:
-                fresh = recipe.score(fillers, index, "val")
-                scores = pd.concat([scores[~scores["model"].isin(fillers)], fresh])
+            # A version that passed without being promoted must beat today's champion, and with
+            # its own weights, since those are what would be served.
+            versions = {CANDIDATE: known, _CHAMPION: champion}
+            fillers = {role: _load(recipe, registry, one) for role, one in versions.items() if one}
+            comparisons = _compare(recipe, index, evaluation, fillers)
             ratio = None
-            # A toy that has only seen the sample sets no standard of speed for real models.
-            if champion and (
-                champion.tags.get("data.is_sample") != "True" or index.sources[VIDEO].is_sample
-            ):
+            if champion and _sets_the_pace(champion, index):
                 seconds = recipe.latencies({CANDIDATE: recipe.load(model), **fillers}, index)
                 ratio = seconds[CANDIDATE] / seconds[_CHAMPION]
-            verdict = _judge(recipe, scores, champion, ratio, name, fingerprint)
+            reasons = list(objections(comparisons, settings.gate, ratio))
+            verdict = Verdict(
+                name=name,
+                fingerprint=fingerprint,
+                passed=not reasons,
+                reasons=reasons,
+                comparisons=comparisons,
+                champion=str(champion.version) if champion else None,
+                latency_ratio=ratio,
+            )
     for found in verdict.margins():
         log.info("against %s: %+.2f points, at least %+.2f", found.rival, found.mean, found.lower)
     write_stored(out, verdict)
     return verdict
 
 
-def _judge(
-    recipe: Recipe[Any],
-    scores: pd.DataFrame,
-    champion: ModelVersion | None,
-    latency_ratio: float | None,
-    name: str,
-    fingerprint: str,
-) -> Verdict:
-    rules = recipe.settings.gate
-    rivals = [*recipe.baselines(), *([_CHAMPION] if champion else [])]
-    comparisons = compare(scores, rivals, rules, recipe.settings.seed)
-    reasons = list(objections(comparisons, rules))
-    if latency_ratio and latency_ratio > rules.latency_budget:
-        reasons.append(
-            f"it takes {latency_ratio:.1f} times as long as the champion, "
-            f"and gate.latency_budget is {rules.latency_budget:g}"
-        )
-    return Verdict(
-        name=name,
-        fingerprint=fingerprint,
-        passed=not reasons,
-        reasons=reasons,
-        comparisons=comparisons,
-        champion=str(champion.version) if champion else None,
-        latency_ratio=latency_ratio,
-    )
+def _is_settled(version: ModelVersion, champion: ModelVersion | None) -> bool:
+    leads = champion is not None and champion.version == version.version
+    return leads or version.tags["verdict"] != "passed"
+
+
+def _sets_the_pace(champion: ModelVersion, index: Index) -> bool:
+    """A toy that has only seen the sample sets no standard of speed for a model of real footage."""
+    return champion.tags.get("data.is_sample") != "True" or index.sources[VIDEO].is_sample
+
+
+def _compare(
+    recipe: Recipe[Any], index: Index, evaluation: Path, fillers: dict[str, Filler]
+) -> list[Comparison]:
+    """On the evaluation's val masks, on which the registry's `fillers` are scored now."""
+    scores = pd.read_parquet(evaluation / SCORES).query("split == 'val'")
+    if fillers:
+        fresh = recipe.score(fillers, index, "val")
+        scores = pd.concat([scores[~scores["model"].isin(fillers)], fresh])
+    rivals = [*recipe.baselines(), *(role for role in fillers if role != CANDIDATE)]
+    return compare(scores, rivals, recipe.settings.gate, recipe.settings.seed)
 
 
 def _load(recipe: Recipe[Any], registry: Registry, version: ModelVersion) -> Filler:

@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 from mlflow.entities.model_registry import ModelVersion
@@ -14,15 +14,15 @@ from mlflow.exceptions import MlflowException
 
 from masktween.datasets.index import VIDEO, Index
 from masktween.formats.stored import read_stored, write_stored
-from masktween.metrics.verdict import Outcome, Verdict
+from masktween.metrics.verdict import Verdict
 from masktween.recipes.recipe import Recipe
 from masktween.registry.client import CHAMPION, VERDICT, Registry, without_credentials
+from masktween.registry.outcome import Outcome, Status
 from masktween.registry.packaging import save_model
 from masktween.registry.tracking import Run
 from masktween.steps.files import HISTORY, METRICS, SCORES
 
 log = logging.getLogger(__name__)
-_Status = Literal["promoted", "passed", "refused"]
 _LONGEST_TAG = 5000
 
 
@@ -119,7 +119,7 @@ def _add_version(
 
 def _settle(
     registry: Registry, version: ModelVersion, verdict: Verdict, promote: bool | None
-) -> tuple[_Status, list[str]]:
+) -> tuple[Status, list[str]]:
     """Move the alias, where the verdict and the settings allow it."""
     champion = registry.champion(verdict.name)
     leader = str(champion.version) if champion else None
@@ -135,7 +135,7 @@ def _settle(
     return "promoted", []
 
 
-def _verdict_tags(status: _Status, verdict: Verdict, run: Run) -> dict[str, str]:
+def _verdict_tags(status: Status, verdict: Verdict, run: Run) -> dict[str, str]:
     """The status comes last, so that whoever reads it finds the rest in step with it."""
     reasons = "; ".join(verdict.reasons)[:_LONGEST_TAG]
     return {"verdict.run": run.id, "verdict.reasons": reasons, "verdict": status}

@@ -11,6 +11,7 @@ from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from masktween.datasets.index import Index
+from masktween.recipes.trials import tasks
 from masktween.reports import render
 from masktween.settings import Settings
 
@@ -34,7 +35,7 @@ def validate(index_folder: Path, settings: Settings, report: Path) -> str:
     asset = context.data_sources.add_pandas("index").add_dataframe_asset("masks")
     definition = asset.add_batch_definition_whole_dataframe("all")
     checks = []
-    for name, table, expectation in _expectations(index, settings.task.categories):
+    for name, table, expectation in _expectations(index, settings):
         batch = definition.get_batch({"dataframe": table})
         result = batch.validate(expectation, result_format="COMPLETE")
         failing = result.result.get("unexpected_index_list") or []
@@ -47,7 +48,7 @@ def validate(index_folder: Path, settings: Settings, report: Path) -> str:
     return "\n".join(map(_complaint, failed))
 
 
-def _expectations(index: Index, categories: list[str]) -> Iterator[tuple[str, pd.DataFrame, Any]]:
+def _expectations(index: Index, settings: Settings) -> Iterator[tuple[str, pd.DataFrame, Any]]:
     """Each with the table that it holds for, whose `row` column names a row to the user."""
     masks = index.table.drop(columns="counts")
     text = masks.astype("str")
@@ -59,9 +60,11 @@ def _expectations(index: Index, categories: list[str]) -> Iterator[tuple[str, pd
 
     # Checks of values pass on an empty table, so the counts of rows stand beside them.
     some_rows = expect.ExpectTableRowCountToBeBetween(min_value=1)
+    wanted = " or ".join(settings.task.categories)
     for split in ("train", "val"):
-        name = f"{split} has {' or '.join(categories)} masks with frames (task.categories)"
-        yield name, index.usable(split, categories).table, some_rows
+        hidden = [mask.key for _, task, _ in tasks(index, split, settings) for mask in task.hidden]
+        name = f"{split} has {wanted} masks with frames, between two others of their track"
+        yield name, pd.DataFrame(hidden, columns=["frame", "track"]), some_rows
     yield (
         "masks decode",
         masks.assign(row=masks["row"] + ": " + masks["fault"]),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from masktween.formats.frames import Frames
 from masktween.labels import Mask, Patch, Pixels, Window
@@ -13,6 +14,7 @@ from masktween.models.filler import Gap, Guess
 from masktween.models.thesis.crops import crop_window, image_crop, mask_crop
 from masktween.models.thesis.network import ThesisNetwork, View, batch_triplets, probability_map
 from masktween.models.thesis.outlines import Outlines, Polygons, draw, smooth, trace
+from masktween.models.thesis.settings import TransformerSettings
 from masktween.models.thesis.transformer import BoundaryTransformer, Triplets
 
 _PIXELS_A_BATCH = 16 * 96 * 96  # of crops; bounds memory at the published size as well
@@ -34,7 +36,7 @@ class ThesisFiller:
 
     def fill(self, gaps: Sequence[Gap], frames: Frames) -> Iterator[Guess]:
         transformer = self.network.transformer if self.refines else None
-        keyframes = self._keyframe_views(transformer, gaps, frames) if transformer else {}
+        seen = self._keyframe_features(gaps, frames) if transformer else {}
         targets = sorted(((frame, gap) for gap in gaps for frame in gap.boxes), key=lambda t: t[0])
         for start in range(0, len(targets), self._batch_size):
             batch = targets[start : start + self._batch_size]
@@ -42,13 +44,8 @@ class ThesisFiller:
             probabilities, features = self._look(crops, frames)
             windows = [window for _, window in crops]
             if transformer:
-                size = transformer.settings.map_size
                 views = [
-                    (
-                        keyframes[gap.keyframes[0]],
-                        View(own, probability_map(chances, size)),
-                        keyframes[gap.keyframes[-1]],
-                    )
+                    _triplet(gap, seen, own, chances, transformer.settings)
                     for (_, gap), own, chances in zip(batch, features, probabilities, strict=True)
                 ]
                 patches = self._refine(transformer, views, probabilities, windows)
@@ -63,25 +60,21 @@ class ThesisFiller:
     def _batch_size(self) -> int:
         return max(_PIXELS_A_BATCH // self.network.shape.backbone.crop_size**2, 1)
 
-    def _look(self, crops: list[tuple[int, Window]], frames: Frames) -> tuple[Pixels, torch.Tensor]:
+    def _look(self, crops: list[tuple[int, Window]], frames: Frames) -> tuple[Pixels, Tensor]:
         size = self.network.shape.backbone.crop_size
         images = [image_crop(frames[frame], window, size) for frame, window in crops]
         return self.network.look(np.stack(images))
 
-    def _keyframe_views(
-        self, transformer: BoundaryTransformer, gaps: Sequence[Gap], frames: Frames
-    ) -> dict[Mask, View]:
+    def _keyframe_features(self, gaps: Sequence[Gap], frames: Frames) -> dict[Mask, Tensor]:
         """Each keyframe goes through the backbone once, though it serves two gaps."""
-        settings = transformer.settings
-        masks = sorted({mask for gap in gaps for mask in gap.keyframes}, key=lambda mask: mask.key)
-        views = {}
+        pictured = {mask for gap in gaps for mask in gap.keyframes if mask.frame in frames}
+        masks = sorted(pictured, key=lambda mask: mask.key)
+        seen: dict[Mask, Tensor] = {}
         for start in range(0, len(masks), self._batch_size):
-            patches = {mask: mask.rle.patch() for mask in masks[start : start + self._batch_size]}
-            crops = [(mask.frame, crop_window(patch.box)) for mask, patch in patches.items()]
-            _, features = self._look(crops, frames)
-            for (mask, patch), own in zip(patches.items(), features, strict=True):
-                views[mask] = View(own, mask_crop(patch, settings.map_size, settings.mask_resize))
-        return views
+            batch = masks[start : start + self._batch_size]
+            _, features = self._look([(m.frame, crop_window(m.rle.box())) for m in batch], frames)
+            seen.update(zip(batch, features, strict=True))
+        return seen
 
     @torch.no_grad()
     def _refine(
@@ -104,3 +97,21 @@ class ThesisFiller:
                 draw([smooth(p, window, size, strength) for p in polygons], window, size)
             )
         return patches
+
+
+def _triplet(
+    gap: Gap,
+    seen: dict[Mask, Tensor],
+    features: Tensor,
+    probabilities: Pixels,
+    settings: TransformerSettings,
+) -> tuple[View, View, View]:
+    """A lone keyframe stands on both sides, and one with no frame borrows the middle's features."""
+    before, after = (
+        View(
+            seen.get(mask, features),
+            mask_crop(mask.rle.patch(), settings.map_size, settings.mask_resize),
+        )
+        for mask in (gap.keyframes[0], gap.keyframes[-1])
+    )
+    return before, View(features, probability_map(probabilities, settings.map_size)), after
