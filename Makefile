@@ -37,7 +37,7 @@ repro: $(READY)
 
 # Needs uv. It keeps the versions that are locked; add ARGS=--upgrade to move them.
 lock:
-	uv pip compile pyproject.toml --extra platform --group dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
 
 $(READY): requirements.lock pyproject.toml

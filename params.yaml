@@ -6,7 +6,7 @@ recipe: thesis-tiny
 seed: 0
 
 task:
-  categories: [car]
+  categories: [car, object]
 backbone:
   mirror: true
 transformer:

@@ -2,7 +2,7 @@
 
 python benchmarks/overfit.py KITTI_MOTS
 
-Only the schedules and the starting weights differ from the recipe's.
+Only the schedules, batch norm's momentum and the starting weights differ from the recipe's.
 """
 
 import logging
@@ -28,14 +28,14 @@ from masktween.training.thesis.pretrained import start_from_pretrained
 from masktween.training.thesis.transformer import transformer_loss, transformer_samples
 
 MIDDLES = [1, 2, 3]
-BACKBONE = {"weights": "imagenet", "learning_rate": 1e-3, "batch_size": 3, "epoch_samples": 18}
-TRANSFORMER = {"learning_rate": 2e-4, "batch_size": 1, "epoch_samples": 12}
-BOTH = {"epochs": 4, "halve_every": 2, "mirror": False}
+BACKBONE = {"weights": "imagenet", "learning_rate": 1e-3, "batch_size": 3, "epoch_samples": 24}
+TRANSFORMER = {"learning_rate": 5e-4, "batch_size": 1, "epoch_samples": 18}
+BOTH = {"epochs": 4, "halve_every": 3, "mirror": False}
 
 
 def five_frames_of_one_car(data: str) -> Index:
     with tempfile.TemporaryDirectory() as folder:
-        preprocess(Source.resolve(data), Path(folder))
+        preprocess([Source.resolve(data)], Path(folder))
         index = Index.read(Path(folder)).usable("train", ["car"])
     tracks = index.table.groupby(["clip", "track"])
     rows = next(rows for _, rows in tracks if len(rows) >= 5 and rows["w"][:5].min() > 60)
@@ -65,6 +65,9 @@ def main(data: str) -> None:
     filler = ThesisFiller(network, "overfitted", smooths=False)
 
     start_from_pretrained(network.backbone, settings.backbone)
+    for layer in network.backbone.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.momentum = 1.0  # each batch is all of the data, and there are too few to average
     samples = backbone_samples(index, settings.backbone)._replace(train=MIDDLES, holdout=MIDDLES)
     fit(network.backbone, backbone_loss, samples, settings.backbone)
     print("backbone:", accuracy(replace(filler, refines=False), index), flush=True)

@@ -5,10 +5,10 @@ from masktween.components import component
 
 @component
 def fetch(  # type: ignore[valid-type]
-    data: str,
+    data: list[str],
     cityscapes: str,
     workdir: str,
-) -> NamedTuple("Outputs", data=str, cityscapes=str, code=str):
+) -> NamedTuple("Outputs", data=list[str], cityscapes=str, code=str):
     """Resolve the data and code to hashes: as parameters, since artifacts would spoil the cache."""
     from collections import namedtuple
     from pathlib import Path
@@ -21,4 +21,4 @@ def fetch(  # type: ignore[valid-type]
         inputs = step.fetch(data, cityscapes, Path(workdir))
     stills = inputs.cityscapes.model_dump_json() if inputs.cityscapes else ""
     outputs = namedtuple("outputs", ["data", "cityscapes", "code"])
-    return outputs(inputs.data.model_dump_json(), stills, inputs.code)
+    return outputs([source.model_dump_json() for source in inputs.data], stills, inputs.code)

@@ -4,7 +4,7 @@ from masktween.components import component
 
 
 @component
-def preprocess(data: str, code: str, index: Output[Dataset], counts: Output[Metrics]) -> None:
+def preprocess(data: list[str], code: str, index: Output[Dataset], counts: Output[Metrics]) -> None:
     """Read the labels into an index. `code` keys the cache, of this step and so of all after it."""
     from pathlib import Path
 
@@ -14,4 +14,5 @@ def preprocess(data: str, code: str, index: Output[Dataset], counts: Output[Metr
         from masktween.datasets.source import Source
         from masktween.steps import preprocess as step
 
-        show_metrics(counts, step.preprocess(Source.model_validate_json(data), Path(index.path)))
+        sources = [Source.model_validate_json(source) for source in data]
+        show_metrics(counts, step.preprocess(sources, Path(index.path)))

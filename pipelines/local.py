@@ -1,10 +1,10 @@
 """Run the DAG on this machine with `kfp.local`, one process a step."""
 
 import io
-import logging
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 import warnings
 from contextlib import redirect_stdout
@@ -14,7 +14,7 @@ from typing import Any, TextIO
 from unittest.mock import patch
 
 from kfp import local
-from kfp.local import subprocess_task_handler
+from kfp.local import logging_utils, subprocess_task_handler
 
 from masktween.components.progress import FAULT, PROGRESS
 from masktween.errors import InputError, StepError
@@ -24,11 +24,10 @@ from masktween.recipes.recipe import Recipe
 from masktween.registry.outcome import Outcome
 from masktween.storage import whole
 
-log = logging.getLogger(__name__)
 REPORT = "report.html"
 
 
-def run_locally(recipe: Recipe[Any], data: str, cityscapes: str, workdir: Path) -> Outcome:
+def run_locally(recipe: Recipe[Any], data: list[str], cityscapes: str, workdir: Path) -> Outcome:
     pipeline = training_pipeline(recipe, str(workdir))
     transcript = workdir / "logs" / f"{datetime.now():%Y-%m-%d-%H%M%S}.log"
     transcript.parent.mkdir(parents=True, exist_ok=True)
@@ -36,7 +35,7 @@ def run_locally(recipe: Recipe[Any], data: str, cityscapes: str, workdir: Path) 
         transcript.open("a", encoding="utf-8", buffering=1) as file,
         redirect_stdout(sieve := _Sieve(file, recipe.stages)),
         patch.object(subprocess_task_handler, "replace_python_executable", _with_interpreter),
-        patch.object(logging.getLogger(), "handlers", []),  # KFP replaces these with its own
+        logging_utils.local_logger_context(),  # without which KFP does not tell of cache hits
         warnings.catch_warnings(action="ignore"),  # of what only a cluster acts on
         tempfile.TemporaryDirectory() as workspace,
     ):
@@ -76,9 +75,9 @@ class _Sieve(io.TextIOBase):
             if FAULT in line:
                 self.faults.append(line.partition(FAULT)[2])
             elif PROGRESS in line:
-                log.info(line.partition(PROGRESS)[2])
+                print(line.partition(PROGRESS)[2], file=sys.stderr)
             elif (hit := re.search(r"Task (\S+) cache hit", line)) and (
                 step := self._steps.get(hit[1], hit[1])
             ):
-                log.info("%-12sunchanged, so taken from the cache", step)
+                print(f"{step:<12}unchanged, so taken from the cache", file=sys.stderr)
         return len(text)

@@ -31,7 +31,7 @@ def training_pipeline(recipe: Recipe[Any], workdir: str, place: Placer | None = 
         return json.dumps(recipe.sections(*sections))
 
     @dsl.pipeline(name="masktween-train")  # type: ignore[untyped-decorator]
-    def masktween_train(data: str, cityscapes: str = "") -> _Results:
+    def masktween_train(data: list[str], cityscapes: str = "") -> _Results:
         """Train a model that fills in masks, gate it, and register it in MLflow."""
         fetched = fetch(data=data, cityscapes=cityscapes, workdir=workdir)
         code = fetched.outputs["code"]

@@ -40,7 +40,7 @@ def sample(tmp_path_factory):
 @pytest.fixture(scope="session")
 def sample_index(sample, tmp_path_factory):
     folder = tmp_path_factory.mktemp("index")
-    preprocess(Source.resolve(str(sample / "video")), folder / "video")
+    preprocess([Source.resolve(str(sample / "video"))], folder / "video")
     merge(folder / "video", Source.resolve(str(sample / "cityscapes")), folder / "merged")
     return folder / "merged"
 

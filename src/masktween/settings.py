@@ -39,7 +39,10 @@ class Schedule(Section):
 
 
 class TaskSettings(Section):
-    categories: Annotated[list[str], Field(min_length=1)] = ["car"]
+    categories: Annotated[list[str], Field(min_length=1)] = [
+        "car",
+        "object",
+    ]  # the latter is DAVIS's
 
 
 class EvaluationSettings(Section):

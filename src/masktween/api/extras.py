@@ -1,13 +1,13 @@
-"""A clear message where the platform's libraries are not installed."""
+"""A clear message where an extra's libraries are not installed."""
 
 from importlib.util import find_spec
 
 from masktween.errors import InputError
 
 
-def require_platform(what: str, *modules: str) -> None:
+def require_extra(extra: str, what: str, *modules: str) -> None:
     if missing := [module for module in modules if not find_spec(module)]:
         raise InputError(
             f"{what} needs {', '.join(missing)}; "
-            "in masktween's folder, run: pip install '.[platform]'"
+            f"in masktween's folder, run: pip install '.[{extra}]'"
         )

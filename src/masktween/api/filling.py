@@ -3,7 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
-from masktween.api.extras import require_platform
+from masktween.api.extras import require_extra
 from masktween.errors import InputError
 from masktween.filling import Filling, fill_clip
 from masktween.formats import boxes_csv, check_writable, read_labels, write_labels
@@ -15,24 +15,29 @@ AnyPath = str | PathLike[str]
 
 
 def load_model(model: AnyPath = "default", workdir: AnyPath = "runs") -> Filler:
-    """`default`, `interpolate`, a model folder, or an MLflow URI.
+    """`default`, `interpolate`, `sam2`, a model folder, or an MLflow URI.
 
     A URI is looked up at MLFLOW_TRACKING_URI, or else in the registry under `workdir`.
     """
     if model in ("default", "interpolate"):
         return Interpolator()
+    if model == "sam2":
+        require_extra("sam2", "--model sam2", "transformers")
+        from masktween.models.sam2 import Sam2Filler
+
+        return Sam2Filler()
     name = str(model)
     in_registry = name.startswith(("models:/", "runs:/"))
     if not in_registry and not Path(name).is_dir():
         raise InputError(
-            f"unknown model {name!r}; give default, interpolate, a model folder, "
+            f"unknown model {name!r}; give default, interpolate, sam2, a model folder, "
             "or an MLflow URI such as models:/masktween-refiner@champion"
         )
     from masktween.models.folder import load_filler
 
     if not in_registry:
         return load_filler(Path(name))
-    require_platform("an MLflow URI", "mlflow")
+    require_extra("platform", "an MLflow URI", "mlflow")
     from masktween.registry.client import Registry
 
     with (

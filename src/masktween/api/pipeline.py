@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from masktween.api.extras import require_platform
+from masktween.api.extras import require_extra
 from masktween.api.filling import AnyPath
 from masktween.errors import InputError
 from masktween.recipes import DEFAULT, FOR_THE_SAMPLE, catalog, resolve
@@ -16,31 +16,29 @@ log = logging.getLogger(__name__)
 
 
 def run(
-    data: AnyPath | None = None,
-    *,
+    *data: AnyPath,
     cityscapes: AnyPath | None = None,
     recipe: str | None = None,
     workdir: AnyPath = "runs",
     settings: Overrides | None = None,
 ) -> Outcome:
     """Train, gate and register a model. Without `data`, on the generated sample."""
-    require_platform("run", "kfp", "mlflow", "great_expectations", "lightning")
+    require_extra("platform", "run", "kfp", "mlflow", "great_expectations", "lightning")
     from masktween.pipelines.local import run_locally
 
-    chosen = resolve(_with_recipe(settings, recipe, FOR_THE_SAMPLE if data is None else DEFAULT))
+    chosen = resolve(_with_recipe(settings, recipe, DEFAULT if data else FOR_THE_SAMPLE))
     folder = Path(workdir).resolve()
-    if data is None:
+    if not data:
         log.info("%-12sno data was given, so this run uses %s", "sample", folder / "sample")
-        data = sample(folder / "sample") / VIDEO
+        data = (sample(folder / "sample") / VIDEO,)
         cityscapes = cityscapes or folder / "sample" / STILLS
-    return run_locally(
-        chosen, _uri(data, folder), _uri(cityscapes, folder) if cityscapes else "", folder
-    )
+    stills = _uri(cityscapes, folder) if cityscapes else ""
+    return run_locally(chosen, [_uri(one, folder) for one in data], stills, folder)
 
 
 def compile(out: AnyPath, *, recipe: str | None = None, settings: Overrides | None = None) -> Path:
     """Write the DAG for a cluster into the folder `out`, and return the file."""
-    require_platform("compile", "kfp")
+    require_extra("platform", "compile", "kfp")
     from masktween.pipelines.cluster import compile_pipeline
 
     return compile_pipeline(resolve(_with_recipe(settings, recipe, "thesis")), Path(out))
@@ -62,6 +60,8 @@ def _with_recipe(settings: Overrides | None, recipe: str | None, default: str) -
 
 
 def _uri(data: AnyPath, workdir: Path) -> str:
+    if not str(data):
+        raise InputError("the data's path is empty")
     if str(data).startswith("s3://") and "@" not in str(data).split("/")[2]:
         return str(data)
     folder = localize(str(data)).resolve()

@@ -15,7 +15,7 @@ def fill(
         Path | None, Option(help="A CSV of frame,id,x,y,w,h. Only these are filled.")
     ] = None,
     model: Annotated[
-        str, Option(help="interpolate, a model folder, or a URI such as models:/NAME@champion.")
+        str, Option(help="interpolate, sam2, a model folder, or a URI: models:/NAME@champion.")
     ] = "default",
     workdir: Annotated[Path, Option(help="Where `run` keeps the registry.")] = Path("runs"),
 ) -> None:

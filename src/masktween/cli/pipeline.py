@@ -19,7 +19,10 @@ _Assignments = Annotated[
 
 def run(
     data: Annotated[
-        str | None, Option(help="KITTI MOTS: a folder or s3:// URI. Default: a generated sample.")
+        list[str] | None,
+        Option(
+            help="KITTI MOTS or DAVIS, as a folder or s3:// URI; one or more. Default: a sample."
+        ),
     ] = None,
     cityscapes: Annotated[str | None, Option(help="Cityscapes, for extra training stills.")] = None,
     recipe: Annotated[
@@ -34,7 +37,7 @@ def run(
 
     settings = parse_assignments(assignments or [])
     outcome = api.run(
-        data, cityscapes=cityscapes, recipe=recipe, workdir=workdir, settings=settings
+        *data or (), cityscapes=cityscapes, recipe=recipe, workdir=workdir, settings=settings
     )
     _tell(outcome, workdir)
     if outcome.status == "refused":
@@ -99,9 +102,9 @@ def sample(out: Annotated[Path, Option(help="A new folder.")]) -> None:
 
 def stage(name: Annotated[str, Argument(help="As in dvc.yaml.")]) -> None:
     """Run one step from params.yaml. This is what `dvc repro` calls."""
-    from masktween.api.extras import require_platform
+    from masktween.api.extras import require_extra
 
-    require_platform("stage", "mlflow", "great_expectations", "lightning")
+    require_extra("platform", "stage", "mlflow", "great_expectations", "lightning")
     from masktween.api import stages
 
     stages.stage(name)

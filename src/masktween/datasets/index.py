@@ -16,10 +16,10 @@ from masktween.labels import Clip, Mask, Rle
 from masktween.settings import Section
 from masktween.storage import localize
 
-VIDEO, STILLS = "video", "cityscapes"
+STILLS = "cityscapes"  # every other source is video
 SPLITS = ("train", "val", "test")
 COLUMNS = {
-    "source": "str",  # VIDEO or STILLS
+    "source": "str",  # a key of `sources`
     "clip": "str",  # what a split holds: a sequence, a block of one, or a still
     "split": "str",
     "frame": "int64",
@@ -61,11 +61,15 @@ class Index:
         write_stored(folder / "index.json", _Manifest(sources=self.sources))
         self.table.to_parquet(folder / "masks.parquet", index=False)
 
+    @property
+    def is_sample(self) -> bool:
+        return any(source.is_sample for source in self.sources.values())
+
     def usable(self, split: str, categories: list[str], *, stills: bool = False) -> "Index":
         """The masks of these classes that have a frame, in order of clip and time."""
         table = self.table
         wanted = (table["split"] == split) & table["category"].isin(categories)
-        wanted &= table["image"].notna() & ((table["source"] == VIDEO) | stills)
+        wanted &= table["image"].notna() & ((table["source"] != STILLS) | stills)
         rows = table[wanted].sort_values(["source", "clip", "frame", "track"], ignore_index=True)
         return replace(self, table=rows)
 
@@ -85,7 +89,7 @@ class Index:
     def counts(self) -> dict[str, dict[str, dict[str, int]]]:
         """Video masks by class and split. A triplet is a mask that its track has on both sides."""
         counts: dict[str, dict[str, dict[str, int]]] = {}
-        video = self.table[self.table["source"] == VIDEO]
+        video = self.table[self.table["source"] != STILLS]
         for (category, split), rows in video.groupby(["category", "split"]):
             lengths = rows.groupby(["clip", "track"]).size()
             counts.setdefault(category, {})[split] = {

@@ -1,12 +1,12 @@
 """Which masks are for training, for choosing an epoch, for the gate, and for reporting."""
 
 import hashlib
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import pandas as pd
 
 from masktween.datasets.index import SPLITS
-from masktween.datasets.kitti_mots import THESIS_SPLITS
+from masktween.datasets.layout import Layout
 from masktween.errors import InputError
 from masktween.formats.text import read_text
 
@@ -15,34 +15,39 @@ _VAL_BLOCK = 0.25  # of each sequence's labelled frames, where sequences are too
 _HELD_OUT = 0.1  # of each training sequence's masks
 
 
-def listed(root: Path, names: set[str]) -> dict[str, list[str]]:
-    """The splits that `ImageSets/{train,val,test}.txt` give each sequence."""
-    splits: dict[str, list[str]] = {}
+def by_sequence(layout: Layout) -> dict[str, list[str]]:
+    """The splits that each sequence is in: one, unless the data set's lists are wrong."""
+    listed: dict[str, list[str]] = {}
     for split in SPLITS:
-        path = root / "ImageSets" / f"{split}.txt"
+        path = layout.lists / f"{split}.txt"
         lines = read_text(path).split("\n") if path.exists() else []
-        for name in dict.fromkeys(filter(None, map(str.strip, lines))):
-            if name not in names:
+        for name in dict.fromkeys(_sequence(line.strip()) for line in lines if line.strip()):
+            if name not in layout.labels:
                 raise InputError(f"{path}: there are no labels for a sequence named {name!r}")
-            splits.setdefault(name, []).append(split)
-    return splits
+            listed.setdefault(name, []).append(split)
+    return {
+        name: listed.get(name) or [layout.known_splits.get(name) or _by_hash(name)]
+        for name in layout.labels
+    }
 
 
-def by_name(name: str) -> str:
+def _sequence(line: str) -> str:
+    """A line is a name or, in DAVIS 2016, the paths of one frame and its mask."""
+    return PurePosixPath(line).parent.name or line
+
+
+def _by_hash(name: str) -> str:
     """Depends on no other sequence, so new data moves nothing."""
-    if name in THESIS_SPLITS:
-        return THESIS_SPLITS[name]
     share = int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]) / 2**32
     return "val" if share < _VAL_SHARE else "test" if share < _VAL_SHARE + _TEST_SHARE else "train"
 
 
-def assign(table: pd.DataFrame, lists: dict[str, list[str]]) -> pd.DataFrame:
-    """Set `split`. A sequence on two lists is repeated in both, for validation to refuse."""
-    splits = {name: lists.get(name) or [by_name(name)] for name in table["clip"].unique()}
+def assign(table: pd.DataFrame, splits: dict[str, list[str]]) -> pd.DataFrame:
+    """Set `split` by clip. A clip in two is repeated in both, for validation to refuse."""
     table = table.assign(split=[splits[name] for name in table["clip"]])
     table = table.explode("split", ignore_index=True).astype({"split": "str"})
     shown = set(table.loc[table["image"].notna(), "split"])
-    if {"train", "val"} <= shown or any(len(names) > 1 for names in lists.values()):
+    if {"train", "val"} <= shown or any(len(names) > 1 for names in splits.values()):
         return table
     keep_test = bool(shown - {"test"})
     return _in_blocks_of_time(table, (table["split"] != "test") | (not keep_test))

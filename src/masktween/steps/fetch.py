@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from masktween.datasets.source import Source
+from masktween.errors import InputError
 from masktween.settings import Section
 from masktween.storage import code_digest
 
@@ -12,21 +13,24 @@ log = logging.getLogger(__name__)
 
 
 class Inputs(Section):
-    data: Source
+    data: list[Source]
     cityscapes: Source | None
     code: str
 
 
-def fetch(data: str, cityscapes: str | None, workdir: Path) -> Inputs:
+def fetch(data: list[str], cityscapes: str | None, workdir: Path) -> Inputs:
     if os.environ.get("MLFLOW_TRACKING_URI"):
         from masktween.registry.client import Registry
 
         with Registry.opened(workdir):  # fail now, not after hours of training
             log.info("the shared MLflow registry answers")
     inputs = Inputs(
-        data=Source.resolve(data),
+        data=[Source.resolve(uri) for uri in data],
         cityscapes=Source.resolve(cityscapes) if cityscapes else None,
         code=code_digest(),
     )
-    log.info("data %s, code %s", inputs.data.digest[:12], inputs.code[:12])
+    digests = [source.digest[:12] for source in inputs.data]
+    if len(set(digests)) < len(digests):
+        raise InputError("the same data is given twice")
+    log.info("data %s, code %s", " ".join(digests), inputs.code[:12])
     return inputs

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from mlflow.entities.model_registry import ModelVersion
 
-from masktween.datasets.index import VIDEO, Index
+from masktween.datasets.index import Index
 from masktween.formats.stored import write_stored
 from masktween.metrics.judging import compare, objections
 from masktween.metrics.tables import CANDIDATE
@@ -37,7 +37,7 @@ def gate(
     fingerprint = _fingerprint(index, code, settings)
     with Registry.opened(workdir) as registry:
         name = settings.registry.name
-        if index.sources[VIDEO].is_sample and not registry.workdir:
+        if index.is_sample and not registry.workdir:
             name += "-sample"
         known, champion = registry.find(name, fingerprint), registry.champion(name)
         if known and _is_settled(known, champion):
@@ -76,7 +76,7 @@ def _is_settled(version: ModelVersion, champion: ModelVersion | None) -> bool:
 
 def _sets_the_pace(champion: ModelVersion, index: Index) -> bool:
     """A toy that has only seen the sample sets no standard of speed for a model of real footage."""
-    return champion.tags.get("data.is_sample") != "True" or index.sources[VIDEO].is_sample
+    return champion.tags.get("data.is_sample") != "True" or index.is_sample
 
 
 def _compare(

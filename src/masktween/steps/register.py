@@ -12,7 +12,7 @@ import pandas as pd
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
 
-from masktween.datasets.index import VIDEO, Index
+from masktween.datasets.index import Index
 from masktween.formats.stored import read_stored, write_stored
 from masktween.metrics.verdict import Verdict
 from masktween.recipes.recipe import Recipe
@@ -48,7 +48,7 @@ def register(
         "code.version": metadata.version("masktween"),
         "code.hash": code,
         **{f"data.{name}.hash": source.digest for name, source in index.sources.items()},
-        "data.is_sample": str(index.sources[VIDEO].is_sample),
+        "data.is_sample": str(index.is_sample),
         "settings": json.dumps(recipe.settings.decisive()),
     }
     with (

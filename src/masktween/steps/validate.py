@@ -52,7 +52,8 @@ def _expectations(index: Index, settings: Settings) -> Iterator[tuple[str, pd.Da
     """Each with the table that it holds for, whose `row` column names a row to the user."""
     masks = index.table.drop(columns="counts")
     text = masks.astype("str")
-    masks["row"] = text["place"] + " (frame " + text["frame"] + ", id " + text["track"] + ")"
+    place = text["source"] + ": " + text["place"] if len(index.sources) > 1 else text["place"]
+    masks["row"] = place + " (frame " + text["frame"] + ", id " + text["track"] + ")"
     masks["size"] = text["width"] + "x" + text["height"]
     masks["image_size"] = text["image_width"] + "x" + text["image_height"]
     shown = masks[masks["image"].notna()]
