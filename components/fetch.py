@@ -4,11 +4,11 @@ from masktween.components import component
 
 
 @component
-def fetch(  # type: ignore[valid-type]
+def fetch(
     data: list[str],
     cityscapes: str,
     workdir: str,
-) -> NamedTuple("Outputs", data=list[str], cityscapes=str, code=str):
+) -> NamedTuple("Outputs", data=list[str], cityscapes=str, code=str):  # type: ignore[valid-type]
     """Resolve the data and code to hashes: as parameters, since artifacts would spoil the cache."""
     from collections import namedtuple
     from pathlib import Path
