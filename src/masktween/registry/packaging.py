@@ -26,6 +26,7 @@ def build_wheel(folder: Path) -> Path:
         texts = {
             "METADATA": installed.read_text("METADATA") or installed.read_text("PKG-INFO"),
             "entry_points.txt": installed.read_text("entry_points.txt"),
+            "licenses/LICENSE": installed.read_text("licenses/LICENSE"),
             "WHEEL": "Wheel-Version: 1.0\nGenerator: masktween\nRoot-Is-Purelib: true\n"
             "Tag: py3-none-any\n",
         }
