@@ -1,7 +1,7 @@
 """Evaluation, gate and registration on a real SQLite registry, with models of known quality."""
 
 import json
-import time
+from types import SimpleNamespace
 
 import pytest
 from mlflow import MlflowClient
@@ -9,7 +9,7 @@ from mlflow import MlflowClient
 from masktween.datasets.index import Index
 from masktween.labels import Patch
 from masktween.models.filler import Guess
-from masktween.recipes import resolve
+from masktween.recipes import resolve, trials
 from masktween.recipes.thesis import ThesisRecipe
 from masktween.steps.evaluate import evaluate
 from masktween.steps.gate import gate
@@ -24,11 +24,13 @@ class Oracle:
 
     name = "oracle"
 
-    def __init__(self, truth, off, off_large=None, delay=0):
-        self.truth, self.off, self.off_large, self.delay = truth, off, off_large, delay
+    clock = 0  # stands in for real time, and moves only when an oracle works
+
+    def __init__(self, truth, off, off_large=None, cost=1):
+        self.truth, self.off, self.off_large, self.cost = truth, off, off_large, cost
 
     def fill(self, gaps, frames):
-        time.sleep(self.delay)
+        Oracle.clock += self.cost
         for gap in gaps:
             for frame in gap.boxes:
                 true = self.truth[frames.name(frame), gap.keyframes[0].track]
@@ -49,11 +51,12 @@ def attempt(sample_index, tmp_path, monkeypatch):
     def load(_, folder):
         return Oracle(truth, **json.loads((folder / "oracle.json").read_text()))
 
+    monkeypatch.setattr(trials, "time", SimpleNamespace(perf_counter=lambda: Oracle.clock))
     monkeypatch.setattr(ThesisRecipe, "load", load)
     monkeypatch.setattr(ThesisRecipe, "variants", lambda *_: {})
 
     def attempt(code, settings=None, meanwhile=lambda: None, **quality):
-        recipe = resolve({"gate": {"latency_budget": 20}, **(settings or {})})
+        recipe = resolve(settings or {})
         out = tmp_path / code
         write_text(out / "model" / "oracle.json", json.dumps(quality))
         for stage in recipe.stages:
@@ -80,7 +83,7 @@ def test_only_a_better_model_takes_the_champions_place(attempt, tmp_path):
         ("worse", {"off": 3}, "does not beat the champion"),
         ("equal", {"off": 2}, "does not beat the champion"),
         ("uneven", {"off": 0, "off_large": 3}, "clearly worse than the champion on size 64 to"),
-        ("slow", {"off": 0, "delay": 1.5}, "times as long as the champion"),
+        ("slow", {"off": 0, "cost": 3}, "3.0 times as long as the champion"),
     ):
         outcome = attempt(code, **quality)
         assert (outcome.status, outcome.champion) == ("refused", "1")

@@ -1,11 +1,16 @@
+from urllib.error import URLError
+
 import numpy as np
+import pytest
 import torch
 from safetensors.torch import load_file
 
 from masktween.datasets.index import Index
+from masktween.errors import InputError
 from masktween.models.folder import load_network
 from masktween.recipes import resolve
 from masktween.steps.train import train
+from masktween.training.thesis import pretrained
 from masktween.training.thesis.backbone import backbone_samples
 from masktween.training.thesis.transformer import transformer_samples
 from tests.making import SPECK
@@ -47,3 +52,12 @@ def test_a_triplet_holds_its_own_tracks_neighbours_and_not_its_answer(speck, sam
     assert torch.equal(middle[2].features, later[1].features)
     assert np.array_equal(earlier[2].mask, later[0].mask)  # the middle frame's manual mask
     assert not np.array_equal(middle[1].mask, later[0].mask)
+
+
+def test_weights_that_cannot_be_downloaded_name_the_way_out(sample_index, tmp_path, monkeypatch):
+    def offline():
+        raise URLError("no network")
+
+    monkeypatch.setattr(pretrained, "_coco", offline)
+    with pytest.raises(InputError, match=r"coco weights.*set backbone\.weights"):
+        train(resolve({"recipe": "thesis"}), "backbone", sample_index, None, tmp_path)
