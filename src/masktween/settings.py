@@ -39,10 +39,8 @@ class Schedule(Section):
 
 
 class TaskSettings(Section):
-    categories: Annotated[list[str], Field(min_length=1)] = [
-        "car",
-        "object",
-    ]  # the latter is DAVIS's
+    # DAVIS names no classes, so all its masks are of the class "object".
+    categories: Annotated[list[str], Field(min_length=1)] = ["car", "object"]
 
 
 class EvaluationSettings(Section):

@@ -18,9 +18,8 @@ def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap
     _check_numbering("keyframes", (mask.frame for mask in clip.masks), frames)
     passed: Counter[str] = Counter()
     pictured = [mask for mask in clip.masks if mask.frame in frames]
-    passed["keyframes gave only their shape, as their frame is missing"] = len(clip.masks) - len(
-        pictured
-    )
+    frameless = len(clip.masks) - len(pictured)
+    passed["keyframes gave only their shape, as their frame is missing"] = frameless
     tracks = clip.tracks()
     if boxes is None:
         gaps = [gap for keyframes in tracks.values() for gap in _between(keyframes, frames)]

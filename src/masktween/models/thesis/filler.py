@@ -37,6 +37,7 @@ class ThesisFiller:
     def fill(self, gaps: Sequence[Gap], frames: Frames) -> Iterator[Guess]:
         transformer = self.network.transformer if self.refines else None
         seen = self._keyframe_features(gaps, frames) if transformer else {}
+        shapes = _keyframe_shapes(gaps, transformer.settings) if transformer else {}
         targets = sorted(((frame, gap) for gap in gaps for frame in gap.boxes), key=lambda t: t[0])
         for start in range(0, len(targets), self._batch_size):
             batch = targets[start : start + self._batch_size]
@@ -44,8 +45,9 @@ class ThesisFiller:
             probabilities, features = self._look(crops, frames)
             windows = [window for _, window in crops]
             if transformer:
+                size = transformer.settings.map_size
                 views = [
-                    _triplet(gap, seen, own, chances, transformer.settings)
+                    _triplet(gap, seen, shapes, View(own, probability_map(chances, size)))
                     for (_, gap), own, chances in zip(batch, features, probabilities, strict=True)
                 ]
                 patches = self._refine(transformer, views, probabilities, windows)
@@ -99,19 +101,19 @@ class ThesisFiller:
         return patches
 
 
+def _keyframe_shapes(gaps: Sequence[Gap], settings: TransformerSettings) -> dict[Mask, Pixels]:
+    return {
+        mask: mask_crop(mask.rle.patch(), settings.map_size, settings.mask_resize)
+        for mask in {mask for gap in gaps for mask in gap.keyframes}
+    }
+
+
 def _triplet(
-    gap: Gap,
-    seen: dict[Mask, Tensor],
-    features: Tensor,
-    probabilities: Pixels,
-    settings: TransformerSettings,
+    gap: Gap, seen: dict[Mask, Tensor], shapes: dict[Mask, Pixels], middle: View
 ) -> tuple[View, View, View]:
     """A lone keyframe stands on both sides, and one with no frame borrows the middle's features."""
     before, after = (
-        View(
-            seen.get(mask, features),
-            mask_crop(mask.rle.patch(), settings.map_size, settings.mask_resize),
-        )
+        View(seen.get(mask, middle.features), shapes[mask])
         for mask in (gap.keyframes[0], gap.keyframes[-1])
     )
-    return before, View(features, probability_map(probabilities, settings.map_size)), after
+    return before, middle, after
