@@ -19,10 +19,12 @@ from masktween.filling import fill_clip
 from masktween.labels import Clip
 from masktween.metrics.masks import score_mask
 from masktween.models.thesis.filler import ThesisFiller
-from masktween.models.thesis.network import ThesisNetwork, ThesisShape
+from masktween.models.thesis.network import ThesisNetwork
+from masktween.models.thesis.settings import ThesisShape
 from masktween.recipes import resolve
 from masktween.steps.preprocess import preprocess
 from masktween.training.loop import fit
+from masktween.training.stepped import stepped
 from masktween.training.thesis.backbone import backbone_loss, backbone_samples
 from masktween.training.thesis.pretrained import start_from_pretrained
 from masktween.training.thesis.transformer import transformer_loss, transformer_samples
@@ -69,12 +71,13 @@ def main(data: str) -> None:
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1.0  # each batch is all of the data, and there are too few to average
     samples = backbone_samples(index, settings.backbone)._replace(train=MIDDLES, holdout=MIDDLES)
-    fit(network.backbone, backbone_loss, samples, settings.backbone)
+    fit(network.backbone, backbone_loss, stepped(network.backbone, samples, settings.backbone))
     print("backbone:", accuracy(replace(filler, refines=False), index), flush=True)
 
     samples = transformer_samples(network, index, settings.transformer)
     samples = samples._replace(train=MIDDLES, holdout=MIDDLES)
-    fit(network.transformer, transformer_loss, samples, settings.transformer)
+    course = stepped(network.transformer, samples, settings.transformer)
+    fit(network.transformer, transformer_loss, course)
     print("with the Transformer:", accuracy(filler, index))
 
 

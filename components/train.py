@@ -7,6 +7,7 @@ from masktween.components import component
 def train(
     stage: str,
     settings: str,
+    workdir: str,
     index: Input[Dataset],
     model: Output[Model],
     best_epoch: Output[Metrics],
@@ -22,5 +23,6 @@ def train(
         from masktween.steps import train as step
 
         start = Path(earlier.path) if earlier else None
-        best = step.train(from_json(settings), stage, Path(index.path), start, Path(model.path))
+        folders = Path(index.path), start, Path(model.path), Path(workdir)
+        best = step.train(from_json(settings), stage, *folders)
         show_metrics(best_epoch, best)

@@ -48,7 +48,8 @@ def training_pipeline(recipe: Recipe[Any], workdir: str, place: Placer | None = 
         trainings: list[Any] = []
         for stage in recipe.stages:
             earlier = {"earlier": trainings[-1].outputs["model"]} if trainings else {}
-            task = train(stage=stage, settings=settings(stage), index=index, **earlier)
+            own = {"stage": stage, "settings": settings(stage), "workdir": workdir}
+            task = train(**own, index=index, **earlier)
             trainings.append(task.set_display_name(f"train-{stage}"))
         model = trainings[-1].outputs["model"]
 

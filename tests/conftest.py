@@ -51,9 +51,14 @@ def speck(sample_index, tmp_path_factory):
     from masktween.steps.train import train
 
     folder, recipe = tmp_path_factory.mktemp("speck"), resolve(SPECK)
-    train(recipe, "backbone", sample_index, None, folder / "backbone")
-    train(recipe, "transformer", sample_index, folder / "backbone", folder / "transformer")
+    train(recipe, "backbone", sample_index, None, folder / "backbone", folder)
+    train(recipe, "transformer", sample_index, folder / "backbone", folder / "transformer", folder)
     return folder / "transformer"
+
+
+@pytest.fixture(scope="session")
+def tween():
+    return api.load_model()
 
 
 @pytest.fixture

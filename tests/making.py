@@ -1,10 +1,12 @@
 """Small masks, clips and data sets for tests."""
 
+import cv2
 import numpy as np
 from PIL import Image
 from pycocotools import mask as coco
 
 from masktween.formats import mots_text
+from masktween.formats.frames import Frames
 from masktween.labels import Clip, Mask, Rle
 
 HEIGHT, WIDTH = 48, 64
@@ -34,6 +36,25 @@ def rectangle(x, y, w, h):
 
 def mask(frame, x=10, y=10, w=12, h=8, track="1001", category="car", **rest):
     return Mask(frame, track, category, encode(rectangle(x, y, w, h)), **rest)
+
+
+def texture(height, width, colour, seed):
+    blots = np.random.default_rng(seed).normal(0, 22, (height // 6 + 2, width // 6 + 2, 3))
+    return (colour + cv2.resize(blots, (width, height))).clip(0, 255).astype(np.uint8)
+
+
+def filmed(masks):
+    """Frames in which each mask is an orange thing before a bluish backdrop."""
+    images = {}
+    for one in masks:
+        image = images.setdefault(one.frame, texture(*one.rle.size, (70, 100, 140), 0))
+        patch = one.rle.patch()
+        if patch.pixels.size:
+            skin = texture(*one.rle.size, (215, 130, 50), 1)[: patch.box.h, : patch.box.w]
+            np.copyto(image[patch.window.slices(0, 0)], skin, where=patch.pixels[..., None])
+    return Frames(
+        {n: cv2.imencode(".bmp", rgb[..., ::-1])[1].tobytes() for n, rgb in images.items()}
+    )
 
 
 def write_frames(folder, numbers, size=(WIDTH, HEIGHT)):

@@ -7,7 +7,9 @@ from masktween.settings import parse_assignments
 
 
 def test_a_change_leaves_the_rest_of_the_recipe():
-    settings = resolve(parse_assignments(["backbone.learning_rate=3e-4"])).settings
+    settings = resolve(
+        parse_assignments(["recipe=thesis-small", "backbone.learning_rate=3e-4"])
+    ).settings
     assert (settings.backbone.learning_rate, settings.backbone.trunk) == (0.0003, "resnet18")
 
 
@@ -27,7 +29,7 @@ def test_a_change_leaves_the_rest_of_the_recipe():
 )
 def test_a_wrong_setting_is_named(assignment, cause):
     with pytest.raises(InputError, match=cause):
-        resolve(parse_assignments([assignment]))
+        resolve(parse_assignments(["recipe=thesis-small", assignment]))
 
 
 @pytest.mark.parametrize("name", api.recipes())

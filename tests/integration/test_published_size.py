@@ -7,7 +7,8 @@ import torch
 from safetensors.torch import load_file
 
 from masktween.datasets.index import Index
-from masktween.models.thesis.network import ThesisNetwork, ThesisShape
+from masktween.models.thesis.network import ThesisNetwork
+from masktween.models.thesis.settings import ThesisShape
 from masktween.recipes import resolve
 from masktween.steps.train import train
 
@@ -26,8 +27,8 @@ def test_both_stages_take_a_real_optimiser_step(sample_index, tmp_path):
             "transformer": one_step,
         }
     )
-    train(recipe, "backbone", tmp_path, None, tmp_path / "first")
-    train(recipe, "transformer", tmp_path, tmp_path / "first", tmp_path / "second")
+    train(recipe, "backbone", tmp_path, None, tmp_path / "first", tmp_path)
+    train(recipe, "transformer", tmp_path, tmp_path / "first", tmp_path / "second", tmp_path)
 
     torch.manual_seed(recipe.settings.seed)
     untrained = ThesisNetwork(ThesisShape(backbone=recipe.settings.backbone)).state_dict()

@@ -3,11 +3,12 @@ import shutil
 import pytest
 
 from masktween.errors import InputError
-from masktween.models.folder import load_filler, load_network, save_network
+from masktween.models.folder import load_filler
+from masktween.models.thesis.network import ThesisNetwork
 
 
 def test_saving_what_was_loaded_changes_no_byte(speck, tmp_path):
-    save_network(load_network(speck), tmp_path)
+    ThesisNetwork.load(speck).save(tmp_path)
     for name in "model.json", "weights.safetensors":
         assert (tmp_path / name).read_bytes() == (speck / name).read_bytes()
 

@@ -1,28 +1,51 @@
+import contextlib
+
 import pytest
 import torch
 
 from masktween.errors import InputError
 from masktween.settings import Schedule
-from masktween.training.loop import Samples, fit
+from masktween.training.loop import fit
+from masktween.training.stepped import Samples, stepped
 
 SCHEDULE = Schedule(epochs=50, patience=2, batch_size=2, learning_rate=0.1, halve_every=4)
 # Training pulls the bias from 0 towards 10, so it passes the held-out 0.3 on its way.
 SAMPLES = Samples([torch.tensor(10.0)] * 2 + [torch.tensor(0.3)], train=[0, 1], holdout=[2])
 
 
-def network():
+def distance(layer, batch):
+    return (layer.bias - batch).abs().mean()
+
+
+def trained(loss=distance, checkpoint=None):
     layer = torch.nn.Linear(1, 1)
     torch.nn.init.zeros_(layer.bias)
-    return layer
+    history = fit(layer, loss, stepped(layer, SAMPLES, SCHEDULE), checkpoint)
+    return layer.bias.item(), [epoch[:4] for epoch in history]
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
-    layer = network()
-    history = fit(layer, lambda net, batch: (net.bias - batch).abs().mean(), SAMPLES, SCHEDULE)
-    assert [epoch.learning_rate for epoch in history] == [0.1, 0.1, 0.1, 0.1, 0.05]
-    assert layer.bias.item() == pytest.approx(0.3)
+    bias, history = trained()
+    assert [rate for *_, rate in history] == [0.1, 0.1, 0.1, 0.1, 0.05]
+    assert bias == pytest.approx(0.3)
 
 
 def test_a_loss_that_is_not_a_number_gives_no_model():
     with pytest.raises(InputError, match="diverged"):
-        fit(network(), lambda net, _: net.bias.sum() * torch.nan, SAMPLES, SCHEDULE)
+        trained(lambda layer, _: layer.bias.sum() * torch.nan)
+
+
+@pytest.mark.parametrize("epochs", [1, 4, 5])
+def test_an_interrupted_training_goes_on_to_the_same_end(tmp_path, epochs):
+    calls = []
+
+    def counted(layer, batch):
+        calls.append(batch)
+        if len(calls) == 2 * epochs + 1 and epochs < 5:
+            raise ConnectionError
+        return distance(layer, batch)
+
+    with contextlib.suppress(ConnectionError):
+        trained(counted, tmp_path / "checkpoint")
+    assert trained(counted, tmp_path / "checkpoint") == trained()
+    assert len(calls) == 2 * 5 + (epochs < 5)

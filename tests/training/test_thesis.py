@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 from masktween.datasets.index import Index
 from masktween.errors import InputError
-from masktween.models.folder import load_network
+from masktween.models.thesis.network import ThesisNetwork
 from masktween.recipes import resolve
 from masktween.steps.train import train
 from masktween.training.thesis import pretrained
@@ -25,7 +25,7 @@ def test_the_second_stage_leaves_the_backbone_as_it_was(speck):
 
 
 def test_the_same_seed_gives_the_same_weights(speck, sample_index, tmp_path):
-    train(resolve(SPECK), "backbone", sample_index, None, tmp_path)
+    train(resolve(SPECK), "backbone", sample_index, None, tmp_path, tmp_path)
     before = speck.parent / "backbone" / "weights.safetensors"
     assert (tmp_path / "weights.safetensors").read_bytes() == before.read_bytes()
 
@@ -44,7 +44,7 @@ def test_the_backbone_trains_on_mirrors_and_stills_but_never_on_what_is_held_out
 
 def test_a_triplet_holds_its_own_tracks_neighbours_and_not_its_answer(speck, sample_index):
     index = Index.read(sample_index).usable("train", ["car"])
-    network = load_network(speck)
+    network = ThesisNetwork.load(speck)
     samples = transformer_samples(network, index, network.shape.transformer)
     track = index.table.query("clip == 'train-00' and track == '1002'").index
     earlier, middle, later = (samples.dataset[int(number)][0] for number in track[1:4])
@@ -60,4 +60,4 @@ def test_weights_that_cannot_be_downloaded_name_the_way_out(sample_index, tmp_pa
 
     monkeypatch.setattr(pretrained, "_coco", offline)
     with pytest.raises(InputError, match=r"coco weights.*set backbone\.weights"):
-        train(resolve({"recipe": "thesis"}), "backbone", sample_index, None, tmp_path)
+        train(resolve({"recipe": "thesis"}), "backbone", sample_index, None, tmp_path, tmp_path)

@@ -47,7 +47,7 @@ def stage(name: str, params: Path = Path("params.yaml")) -> None:
 
             place = recipe.stages.index(name)
             earlier = _OUT / recipe.stages[place - 1] if place else None
-            train(recipe, name, _MERGED, earlier, _OUT / name)
+            train(recipe, name, _MERGED, earlier, _OUT / name, workdir)
         case "evaluate":
             from masktween.steps.evaluate import evaluate
 

@@ -71,6 +71,9 @@ class Index:
         wanted = (table["split"] == split) & table["category"].isin(categories)
         wanted &= table["image"].notna() & ((table["source"] != STILLS) | stills)
         rows = table[wanted].sort_values(["source", "clip", "frame", "track"], ignore_index=True)
+        return self.only(rows)
+
+    def only(self, rows: pd.DataFrame) -> "Index":
         return replace(self, table=rows)
 
     def clips(self) -> Iterator[tuple[str, Clip, Frames]]:

@@ -24,8 +24,10 @@ class Filling:
         return replace(self.keyframes, masks=self.keyframes.masks + self.filled)
 
 
-def fill_clip(filler: Filler, frames: Frames, keyframes: Clip, boxes: Boxes | None) -> Filling:
-    gaps, passed = plan_gaps(keyframes, frames, boxes)
+def fill_clip(
+    filler: Filler, frames: Frames, keyframes: Clip, boxes: Boxes | None, extend: int = 0
+) -> Filling:
+    gaps, passed = plan_gaps(keyframes, frames, boxes, extend)
     guessed: dict[int, list[Mask]] = defaultdict(list)
     for start in range(0, len(gaps), _GAPS_A_BATCH):
         for gap, frame, patch, confidence in filler.fill(

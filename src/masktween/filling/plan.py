@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
+from math import inf
 
 from masktween.errors import InputError
 from masktween.formats.frames import Frames
@@ -11,10 +12,16 @@ from masktween.labels import Box, Boxes, Clip, Mask
 from masktween.models.filler import Gap
 
 
-def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap], Counter[str]]:
+def plan_gaps(
+    clip: Clip, frames: Frames, boxes: Boxes | None, extend: int = 0
+) -> tuple[list[Gap], Counter[str]]:
     """The gaps in order of time, and how many of what had to be passed over."""
     if not clip.masks:
         raise InputError("there are no keyframes to fill from")
+    if extend < 0:
+        raise InputError("extend is a number of frames, and cannot be negative")
+    if extend and boxes is not None:
+        raise InputError("with boxes exactly the boxed frames are filled; give boxes or extend")
     _check_numbering("keyframes", (mask.frame for mask in clip.masks), frames)
     passed: Counter[str] = Counter()
     pictured = [mask for mask in clip.masks if mask.frame in frames]
@@ -23,6 +30,7 @@ def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap
     tracks = clip.tracks()
     if boxes is None:
         gaps = [gap for keyframes in tracks.values() for gap in _between(keyframes, frames)]
+        gaps += [gap for masks in tracks.values() for gap in _beyond(masks, frames, extend)]
     else:
         _check_numbering("boxes", (frame for frame, _ in boxes), frames)
         drawn = {mask.key for mask in clip.masks}
@@ -38,11 +46,26 @@ def plan_gaps(clip: Clip, frames: Frames, boxes: Boxes | None) -> tuple[list[Gap
 
 def _between(keyframes: list[Mask], frames: Frames) -> Iterator[Gap]:
     for first, last in pairwise(keyframes):
-        numbers = frames.numbers
-        inner = numbers[bisect_right(numbers, first.frame) : bisect_left(numbers, last.frame)]
+        inner = _numbers_between(frames, first.frame, last.frame)
         # An empty keyframe says that the object is out of sight there.
         if inner and first.rle.area() and last.rle.area():
             yield Gap((first, last), dict.fromkeys(inner))
+
+
+def _beyond(keyframes: list[Mask], frames: Frames, reach: int) -> Iterator[Gap]:
+    """Outward from a track's ends, and towards its empty keyframes."""
+    for first, last in pairwise([None, *keyframes, None] if reach else []):
+        shown = [mask for mask in (first, last) if mask and mask.rle.area()]
+        if len(shown) == 1:
+            start = max(first.frame if first else -inf, shown[0].frame - reach - 1)
+            stop = min(last.frame if last else inf, shown[0].frame + reach + 1)
+            if inner := _numbers_between(frames, start, stop):
+                yield Gap((shown[0],), dict.fromkeys(inner))
+
+
+def _numbers_between(frames: Frames, start: float, stop: float) -> list[int]:
+    numbers = frames.numbers
+    return numbers[bisect_right(numbers, start) : bisect_left(numbers, stop)]
 
 
 def _boxed(

@@ -1,6 +1,8 @@
 """A clip's frames, decoded when they are asked for."""
 
 import re
+import threading
+from collections import OrderedDict
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +12,7 @@ from masktween.formats.images import SUFFIXES, Source, image_size, read_image
 from masktween.labels import Pixels
 from masktween.storage import listing
 
-_RECENT = 8  # decoded frames that are kept, so that memory does not grow with the clip
+_KEPT_BYTES, _MIN_KEPT = 2**26, 8  # of decoded frames, so that memory does not grow with the clip
 
 
 def numbered(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[int, Path]:
@@ -31,11 +33,24 @@ def numbered(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> dict[int, Pa
     return dict(sorted(found.items()))
 
 
+class _Decoding:
+    def __init__(self, source: Source) -> None:
+        self._source, self._lock = source, threading.Lock()
+        self._image: Pixels | None = None
+
+    def image(self) -> Pixels:
+        with self._lock:
+            if self._image is None:
+                self._image = read_image(self._source)
+            return self._image
+
+
 class Frames:
     def __init__(self, sources: Mapping[int, Source]) -> None:
         self.numbers = sorted(sources)
         self._sources = sources
-        self._image = lru_cache(_RECENT)(lambda number: read_image(sources[number]))
+        self._recent: OrderedDict[int, _Decoding] = OrderedDict()
+        self._lock = threading.Lock()
         self._size = lru_cache(None)(lambda number: image_size(sources[number]))
 
     @classmethod
@@ -48,7 +63,22 @@ class Frames:
         return number in self._sources
 
     def __getitem__(self, number: int) -> Pixels:
-        return self._image(number)
+        """Threads that ask for the same frame share one decoding."""
+        with self._lock:
+            decoding = self._recent.pop(number, None) or _Decoding(self._sources[number])
+            self._recent[number] = decoding
+        image = decoding.image()
+        with self._lock:
+            while len(self._recent) > max(_KEPT_BYTES // image.nbytes, _MIN_KEPT):
+                self._recent.popitem(last=False)
+        return image
+
+    def get(self, number: int) -> Pixels | None:
+        return self[number] if number in self._sources else None
+
+    def read(self, number: int) -> Pixels:
+        """Decode a frame without keeping it."""
+        return read_image(self._sources[number])
 
     def size(self, number: int) -> tuple[int, int]:
         return self._size(number)

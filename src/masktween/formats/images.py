@@ -1,6 +1,7 @@
 """Decoding one image, from a file or from bytes."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,13 +17,17 @@ Source = Path | bytes
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 _DECODERS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP")
 _QUARTER_TURNS = (5, 6, 7, 8)
+_FILTERS = threading.Lock()  # of warnings, which all threads share
 
 
 @contextmanager
 def opened(source: Source) -> Iterator[Image.Image]:
     name = source if isinstance(source, Path) else "an encoded frame"
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        with (
+            _FILTERS,
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+        ):
             file = source if isinstance(source, Path) else io.BytesIO(source)
             image = Image.open(file, formats=_DECODERS)
         with image:
@@ -47,4 +52,4 @@ def read_image(source: Source) -> Pixels:
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I;16"):  # convert() would clip these to white
             return np.dstack([(np.asarray(image) >> 8).astype(np.uint8)] * 3)
-        return np.asarray(image.convert("RGB"))
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

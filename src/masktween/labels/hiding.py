@@ -14,9 +14,13 @@ class Task(NamedTuple):
         return {mask.key: mask.rle.box() for mask in self.hidden}
 
 
-def hide(clip: Clip, every: int) -> Task:
-    """Keep one labelled frame in `every`, and each track wherever it enters or leaves."""
-    ranks = {frame: rank for rank, frame in enumerate(sorted({mask.frame for mask in clip.masks}))}
+def hide(clip: Clip, every: int, *, by_number: bool = False) -> Task:
+    """Keep one labelled frame in `every`, and each track wherever it enters or leaves.
+
+    `by_number` counts the frames that have no labels too.
+    """
+    labelled = sorted({mask.frame for mask in clip.masks})
+    ranks = {frame: frame if by_number else rank for rank, frame in enumerate(labelled)}
     present = {(ranks[mask.frame], mask.track) for mask in clip.masks}
     kept: list[Mask] = []
     hidden: list[Mask] = []

@@ -1,49 +1,50 @@
-"""A trained model on disk: `model.json` says what to build, and `weights.safetensors` fills it."""
+"""A trained model on disk: `model.json` says what it is, and `weights.safetensors` fills it."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from pydantic import Field
 
 from masktween.errors import InputError
 from masktween.formats.stored import read_stored, write_stored
-from masktween.models.thesis.filler import ThesisFiller
-from masktween.models.thesis.network import ThesisNetwork, ThesisShape
+from masktween.models.thesis.settings import ThesisShape
+from masktween.models.tween.settings import TweenShape
 from masktween.settings import Section
-from masktween.storage import digest, whole
+from masktween.storage import digest
 
-_CARD, _WEIGHTS = "model.json", "weights.safetensors"
+if TYPE_CHECKING:
+    from masktween.models.thesis.filler import ThesisFiller
+    from masktween.models.tween.filler import TweenFiller
+
+_CARD, WEIGHTS = "model.json", "weights.safetensors"
+Shape = ThesisShape | TweenShape
 
 
 class _Card(Section):
     version: Literal[1] = 1
-    network: ThesisShape
+    network: Annotated[Shape, Field(discriminator="kind")]
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def write_shape(folder: Path, shape: Shape) -> None:
+    write_stored(folder / _CARD, _Card(network=shape))
 
 
-def save_network(network: ThesisNetwork, folder: Path) -> None:
-    weights = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
-    with whole(folder / _WEIGHTS) as draft:
-        draft.write_bytes(save(weights))
-    write_stored(folder / _CARD, _Card(network=network.shape))
-
-
-def load_network(folder: Path) -> ThesisNetwork:
+def read_shape(folder: Path) -> Shape:
     if not (folder / _CARD).is_file():
         raise InputError(f"{folder}: not a model folder, as it has no {_CARD}")
-    network = ThesisNetwork(read_stored(folder / _CARD, _Card).network)
-    try:
-        network.load_state_dict(load_file(folder / _WEIGHTS))
-    except (OSError, SafetensorError, RuntimeError) as error:
-        raise InputError(f"{folder / _WEIGHTS}: missing, damaged or of another model") from error
-    return network.to(best_device()).eval()
+    return read_stored(folder / _CARD, _Card).network
 
 
-def load_filler(folder: Path, name: str | None = None) -> ThesisFiller:
-    network = load_network(folder)
-    return ThesisFiller(network, name or f"thesis/{digest(folder, [folder / _WEIGHTS])[:12]}")
+def load_filler(folder: Path) -> "ThesisFiller | TweenFiller":
+    shape = read_shape(folder)
+    if not (folder / WEIGHTS).is_file():
+        raise InputError(f"{folder / WEIGHTS}: missing, damaged or of another model")
+    name = f"{shape.kind}/{digest(folder, [folder / WEIGHTS])[:12]}"
+    if isinstance(shape, TweenShape):
+        from masktween.models.tween.filler import TweenFiller
+
+        return TweenFiller.load(folder, shape, name)
+    from masktween.models.thesis.filler import ThesisFiller
+    from masktween.models.thesis.network import ThesisNetwork
+
+    return ThesisFiller(ThesisNetwork.load(folder), name)

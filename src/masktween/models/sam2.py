@@ -15,7 +15,7 @@ from masktween.formats.frames import Frames
 from masktween.labels import Box, Mask, Patch, Pixels, Window, cut
 from masktween.models.fields import above, stretched
 from masktween.models.filler import Gap, Guess
-from masktween.models.folder import best_device
+from masktween.models.weights import best_device
 
 _WEIGHTS = "facebook/sam2.1-hiera-tiny"
 _BEFORE, _MIDDLE, _AFTER = range(3)

@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from masktween.errors import InputError
 from masktween.recipes.recipe import Recipe
 from masktween.recipes.thesis import ThesisRecipe
+from masktween.recipes.tween import TweenRecipe
 from masktween.settings import Overrides, explained, merged, parse_yaml
 
 DEFAULT, FOR_THE_SAMPLE = "thesis-small", "thesis-tiny"
-_FAMILIES: dict[str, type[Recipe[Any]]] = {"thesis": ThesisRecipe}
+_FAMILIES: dict[str, type[Recipe[Any]]] = {"thesis": ThesisRecipe, "tween": TweenRecipe}
 
 
 def catalog() -> dict[str, dict[str, Any]]:

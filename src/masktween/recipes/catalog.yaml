@@ -1,5 +1,23 @@
 # Each recipe is a family of code, and the settings in which it differs from that family's defaults.
 
+tween:
+  family: tween
+  about: The default model. Starts from the weights that ship, and tunes them to your data.
+
+tween-scratch:
+  family: tween
+  about: The default model from ImageNet's weights alone, sized to train on two cores in an hour.
+  settings:
+    backbone:
+      start: imagenet
+      epochs: 10
+      epoch_samples: 8000
+      learning_rate: 2e-3
+    transformer:
+      epochs: 2
+      epoch_samples: 24000
+      learning_rate: 4e-3
+
 thesis:
   family: thesis
   about: The thesis's B5 and T5 as published. Needs a GPU.

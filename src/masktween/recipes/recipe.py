@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 from masktween.settings import Overrides, Settings
 
@@ -11,9 +11,17 @@ if TYPE_CHECKING:  # listing recipes and building a DAG load neither torch nor p
 
     from masktween.datasets.index import Index
     from masktween.models.filler import Filler
-    from masktween.training.loop import Epoch
+    from masktween.training.checkpoint import Epoch
 
 Own = TypeVar("Own", bound=Settings)
+
+
+class Job(NamedTuple):
+    stage: str
+    data: "Index"
+    earlier: Path | None  # the model folder to build on
+    out: Path
+    checkpoint: Path
 
 
 class Recipe(ABC, Generic[Own]):
@@ -27,13 +35,20 @@ class Recipe(ABC, Generic[Own]):
         """Part of the settings. A step is given only what it reads, so that it stays cached."""
         return self.settings.model_dump(include={"recipe", "seed", "task", *names})
 
-    @abstractmethod
-    def train(self, stage: str, index: "Index", earlier: Path | None, out: Path) -> list["Epoch"]:
-        """Write a model folder, building on the one from the stage before."""
+    @property
+    def registered_start(self) -> str | None:
+        """The URI of a registered version that the first stage builds on."""
+        return None
 
     @abstractmethod
+    def train(self, job: Job) -> list["Epoch"]:
+        """Write a model folder."""
+
     def variants(self, model: Path) -> dict[str, "Filler"]:
         """Forms of the model that are reported beside it, but not gated."""
+        from masktween.models.folder import load_filler
+
+        return dict(load_filler(model).variants())
 
     def load(self, model: Path) -> "Filler":
         from masktween.models.folder import load_filler

@@ -1,16 +1,13 @@
 """The thesis's refiner: a backbone, and then a Transformer on top of it."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from masktween.models.thesis.settings import BackboneSettings, TransformerSettings
-from masktween.recipes.recipe import Recipe
+from masktween.models.thesis.settings import BackboneSettings, ThesisShape, TransformerSettings
+from masktween.recipes.recipe import Job, Recipe
 from masktween.settings import Settings
 
 if TYPE_CHECKING:
-    from masktween.datasets.index import Index
-    from masktween.models.filler import Filler
-    from masktween.training.loop import Epoch
+    from masktween.training.checkpoint import Epoch
 
 
 class ThesisSettings(Settings):
@@ -22,28 +19,25 @@ class ThesisRecipe(Recipe[ThesisSettings]):
     settings_type = ThesisSettings
     stages = ("backbone", "transformer")
 
-    def train(self, stage: str, index: "Index", earlier: Path | None, out: Path) -> list["Epoch"]:
-        from masktween.models.folder import best_device, load_network, save_network
-        from masktween.models.thesis.network import ThesisNetwork, ThesisShape
+    def train(self, job: Job) -> list["Epoch"]:
+        from masktween.models.thesis.network import ThesisNetwork
+        from masktween.models.weights import best_device
         from masktween.training.thesis.backbone import train_backbone
         from masktween.training.thesis.transformer import train_transformer
 
+        _, index, earlier, out, checkpoint = job
         categories = self.settings.task.categories
         if earlier is None:
             network = ThesisNetwork(ThesisShape(backbone=self.settings.backbone))
-            history = train_backbone(network, index.usable("train", categories, stills=True))
+            usable = index.usable("train", categories, stills=True)
+            history = train_backbone(network, usable, checkpoint)
         else:
-            frozen = load_network(earlier)
+            frozen = ThesisNetwork.load(earlier)
             shape = ThesisShape(
                 backbone=frozen.shape.backbone, transformer=self.settings.transformer
             )
             network = ThesisNetwork(shape).to(best_device())
             network.backbone = frozen.backbone
-            history = train_transformer(network, index.usable("train", categories))
-        save_network(network, out)
+            history = train_transformer(network, index.usable("train", categories), checkpoint)
+        network.save(out)
         return history
-
-    def variants(self, model: Path) -> dict[str, "Filler"]:
-        from masktween.models.folder import load_filler
-
-        return dict(load_filler(model).variants())

@@ -1,7 +1,8 @@
 """The backbone and the Transformer together, and what passes from one to the other."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,17 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from masktween.labels import Pixels
+from masktween.models.folder import read_shape, write_shape
 from masktween.models.thesis.backbone import Backbone
 from masktween.models.thesis.outlines import Outlines, Polygons
-from masktween.models.thesis.settings import BackboneSettings, TransformerSettings
+from masktween.models.thesis.settings import ThesisShape
 from masktween.models.thesis.transformer import BoundaryTransformer, Triplets
-from masktween.settings import Section
-
-
-class ThesisShape(Section):
-    kind: Literal["thesis"] = "thesis"
-    backbone: BackboneSettings
-    transformer: TransformerSettings | None = None  # until the second stage
+from masktween.models.weights import best_device, load_weights, save_weights
 
 
 class ThesisNetwork(nn.Module):
@@ -30,6 +26,18 @@ class ThesisNetwork(nn.Module):
         self.transformer = None
         if shape.transformer:
             self.transformer = BoundaryTransformer(shape.transformer, shape.backbone.features)
+
+    @classmethod
+    def load(cls, folder: Path) -> "ThesisNetwork":
+        shape = read_shape(folder)
+        assert isinstance(shape, ThesisShape)
+        network = cls(shape)
+        load_weights(network, folder)
+        return network.to(best_device()).eval()
+
+    def save(self, folder: Path) -> None:
+        save_weights(self, folder)
+        write_shape(folder, self.shape)
 
     @torch.no_grad()
     def look(self, crops: Pixels) -> tuple[Pixels, Tensor]:

@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from masktween.settings import Schedule
+from masktween.settings import Schedule, Section
 
 Resize = Literal["nearest", "bilinear", "area"]
 
@@ -67,3 +67,9 @@ class TransformerSettings(Schedule):
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
         return self
+
+
+class ThesisShape(Section):
+    kind: Literal["thesis"] = "thesis"
+    backbone: BackboneSettings
+    transformer: TransformerSettings | None = None  # until the second stage

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -15,7 +16,9 @@ from masktween.models.thesis.network import ThesisNetwork, View, batch_triplets,
 from masktween.models.thesis.outlines import FINE, Outlines, Polygons, trace
 from masktween.models.thesis.settings import TransformerSettings
 from masktween.models.thesis.transformer import BoundaryTransformer, Triplets
-from masktween.training.loop import Epoch, Samples, fit
+from masktween.training.checkpoint import Epoch
+from masktween.training.loop import fit
+from masktween.training.stepped import Samples, stepped
 from masktween.training.thesis.crops import Crops, scratch_array
 
 log = logging.getLogger(__name__)
@@ -88,9 +91,12 @@ def transformer_loss(transformer: BoundaryTransformer, batch: tuple[Triplets, Ou
     return losses.chamfer_loss(ours, true) + weight * losses.deviation_loss(ours, true)
 
 
-def train_transformer(network: ThesisNetwork, index: Index) -> list[Epoch]:
+def train_transformer(
+    network: ThesisNetwork, index: Index, checkpoint: Path | None = None
+) -> list[Epoch]:
     transformer = network.transformer
     assert transformer, "the network's shape has no Transformer"
     log.info("Chamfer loss: nearest neighbours by %s", losses.NEIGHBOURS)
     samples = transformer_samples(network, index, transformer.settings)
-    return fit(transformer, transformer_loss, samples, transformer.settings)
+    course = stepped(transformer, samples, transformer.settings)
+    return fit(transformer, transformer_loss, course, checkpoint)

@@ -1,0 +1,34 @@
+"""Several streams of work at once. OpenCV, Pillow and ONNX Runtime let go of Python's lock."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKERS = min(CORES, 6)  # more would only queue for the lock
+
+
+def interleaved(streams: Iterable[Iterator[Item]]) -> Iterator[Item]:
+    """The items of all the streams, as they come. Only a few streams are under way at a time.
+
+    >>> sorted(interleaved(iter(range(1, n)) for n in (3, 1, 4)))
+    [1, 1, 2, 2, 3]
+    """
+    waiting = iter(streams)
+    with ThreadPoolExecutor(WORKERS) as pool:
+        running: dict[Future[list[Item]], Iterator[Item]] = {}
+
+        def advance(stream: Iterator[Item]) -> None:
+            running[pool.submit(list, islice(stream, 1))] = stream
+
+        for stream in islice(waiting, WORKERS + 1):
+            advance(stream)
+        while running:
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                stream, items = running.pop(done), done.result()
+                for successor in [stream] if items else islice(waiting, 1):
+                    advance(successor)
+                yield from items
