@@ -1,16 +1,14 @@
-# What `dvc repro` trains on, and how. `masktween recipes thesis-tiny` lists every setting;
+# What `dvc repro` trains on, and how. `masktween recipes tween` lists every setting;
 # those left out here keep the recipe's value.
 data: data/video
 cityscapes: data/cityscapes
-recipe: thesis-tiny
+recipe: tween
 seed: 0
 
 task:
   categories: [car, object]
-backbone:
-  mirror: true
-transformer:
-  dropout: 0.05
+backbone: {}
+transformer: {}
 evaluation:
   every: 2
 gate:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from masktween import api
 from tests.making import line, mask, write_frames
 
 
@@ -17,9 +18,20 @@ def clip(tmp_path, monkeypatch):
 
 
 def test_fill_writes_the_keyframes_and_what_lies_between(clip, command):
-    status, said, _ = command("fill", "frames", "--masks", "keys.txt", "--out", "new/out.txt")
+    given = "--masks", "keys.txt", "--model", "interpolate"
+    status, said, _ = command("fill", "frames", *given, "--out", "new/out.txt")
     assert (status, said) == (0, "Filled 1 masks with interpolate, kept 2: new/out.txt\n")
     assert (clip / "new" / "out.txt").read_text() == (clip / "truth.txt").read_text()
+
+
+def test_fill_uses_the_shipped_model_unless_told_otherwise(sample, tmp_path, command):
+    video, demo, out = sample / "video", sample / "demo", tmp_path / "out.txt"
+    given = "--masks", demo / "keyframes.txt", "--out", out
+    _, said, _ = command("fill", video / "training" / "image_02" / "test-00", *given)
+    assert "masks with tween/" in said
+    assert (
+        api.score(out, video / "instances_txt" / "test-00.txt", skip=demo / "keyframes.txt").J > 88
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,13 +65,13 @@ def test_score_counts_a_missing_mask_as_0(clip, command, skip, expected):
     assert json.loads(said) == expected | {"F": expected["J"], "missing": 1}
 
 
-@pytest.mark.parametrize("trained", [False, True])
-def test_filling_loads_none_of_the_platform(clip, speck, trained):
-    model = str(speck) if trained else "interpolate"
+@pytest.mark.parametrize("model", ["interpolate", "default", "thesis"])
+def test_filling_loads_none_of_the_platform(clip, speck, model):
+    given = str(speck) if model == "thesis" else model
     program = (
         "import sys; from masktween import api;"
-        f"api.fill('frames', 'keys.txt', 'out.txt', model={model!r}); print(*sys.modules)"
+        f"api.fill('frames', 'keys.txt', 'out.txt', model={given!r}); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"kfp", "dvc", "mlflow", "great_expectations", "lightning", "pandas"}
-    assert ("torch" in loaded) == trained
+    assert ("torch" in loaded) == (model == "thesis")

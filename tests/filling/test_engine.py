@@ -9,7 +9,7 @@ from masktween.labels import Box, Clip, Mask
 from masktween.models.filler import Guess
 from masktween.models.folder import load_filler
 from masktween.models.interpolate import Interpolator
-from tests.making import decode, encode, mask, rectangle, write_frames
+from tests.making import decode, encode, filmed, mask, rectangle, write_frames
 
 
 @pytest.fixture
@@ -17,15 +17,18 @@ def frames(tmp_path):
     return Frames.open(write_frames(tmp_path, [0, 1, 2, 3, 4, 6, 7, 8]))
 
 
-@pytest.fixture(params=["interpolate", "thesis"])
+@pytest.fixture(params=["interpolate", "thesis", "tween"])
 def filler(request):
     if request.param == "interpolate":
         return Interpolator()
+    if request.param == "tween":
+        return request.getfixturevalue("tween")
     return load_filler(request.getfixturevalue("speck"))
 
 
-def test_without_boxes_a_track_is_filled_between_its_keyframes(filler, frames):
-    keyframes = Clip((mask(1), mask(7, x=22)))
+def test_without_boxes_a_track_is_filled_between_its_keyframes(filler):
+    truth = [mask(frame, x=8 + 2 * frame) for frame in (0, 1, 2, 3, 4, 6, 7, 8)]
+    frames, keyframes = filmed(truth), Clip((truth[1], truth[6]))
     done = fill_clip(filler, frames, keyframes, None)
     assert [one.frame for one in done.filled] == [2, 3, 4, 6]
     assert {(one.track, one.category, one.origin) for one in done.filled} == {
@@ -52,7 +55,8 @@ def test_with_boxes_exactly_those_are_filled_even_from_one_keyframe(filler, fram
     assert all(one.rle.area() for one in done.filled)
 
 
-def test_a_keyframe_whose_frame_is_missing_still_bounds_its_track(filler, frames):
+def test_a_keyframe_whose_frame_is_missing_still_bounds_its_track(filler):
+    frames = filmed([mask(frame) for frame in (4, 6, 7, 8)])
     done = fill_clip(filler, frames, Clip((mask(5), mask(8), mask(20))), None)
     assert [one.frame for one in done.filled] == [6, 7]
 
@@ -91,6 +95,28 @@ def test_no_mask_is_made_where_the_model_sees_no_object(frames):
 
     done = fill_clip(Blind(), frames, Clip((mask(0), mask(3))), None)
     assert (done.filled, sum(done.passed_over.values())) == ((), 2)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "empty", "extend", "expected"),
+    [
+        ([3], [], 0, []),
+        ([3], [], 2, [1, 2, 4]),
+        ([2, 4], [], 1, [1, 3]),
+        ([3], [1, 7], 100, [2, 4, 6]),
+        ([0, 8], [4], 1, [1, 7]),
+    ],
+)
+def test_extend_stops_at_its_reach_and_at_an_empty_keyframe(frames, drawn, empty, extend, expected):
+    masks = (*map(mask, drawn), *(mask(frame, w=0) for frame in empty))
+    done = fill_clip(Interpolator(), frames, Clip(masks), None, extend)
+    assert [one.frame for one in done.filled] == expected
+
+
+@pytest.mark.parametrize(("boxes", "extend"), [(None, -1), ({(1, "1001"): Box(1, 1, 5, 5)}, 2)])
+def test_an_extension_that_makes_no_sense_is_refused(frames, boxes, extend):
+    with pytest.raises(InputError, match="extend"):
+        fill_clip(Interpolator(), frames, Clip((mask(0),)), boxes, extend)
 
 
 def test_labels_of_other_frames_show_both_ranges(frames):

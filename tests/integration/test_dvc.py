@@ -57,7 +57,9 @@ def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
     assert not read(clone / "outputs" / "outcome.json")["is_new"]
 
     params = clone / "params.yaml"
-    params.write_text(params.read_text().replace("dropout: 0.05", "epoch_samples: 8"))
+    params.write_text(
+        params.read_text().replace("transformer: {}", "transformer: {epoch_samples: 8}")
+    )
     changed = stages_run(clone, "dvc", "repro")
     assert changed == ["fetch", "transformer", "evaluate", "gate", "register"]
     assert read(clone / "outputs" / "outcome.json")["status"] == "refused"

@@ -30,13 +30,15 @@ def test_the_sample_is_promoted_by_the_unrelaxed_gate(first_run):
     workdir, done, client = first_run
     assert "version 1 was promoted" in done.stdout
     assert str(workdir / "report.html") in done.stdout
+    assert "starting from the weights that ship" in done.stderr
     assert "backbone    epoch 2" in done.stderr
+    assert not list(workdir.glob("checkpoints/*"))
     tags = client.get_model_version_by_alias("masktween-refiner", "champion").tags
     assert (tags["verdict"], tags["code.hash"]) == ("promoted", code_digest())
     assert len(tags["data.video.hash"]) == 64
     assert json.loads(tags["settings"])["gate"]["min_units"] == 20
     page = (workdir / "report.html").read_text()
-    assert all(word in page for word in ("interpolation", "unsmoothed", "Worst", "base64"))
+    assert all(word in page for word in ("interpolation", "backbone", "Worst", "base64"))
 
 
 def test_mlflow_has_one_run_with_a_nested_run_for_each_stage(first_run):
@@ -50,7 +52,7 @@ def test_mlflow_has_one_run_with_a_nested_run_for_each_stage(first_run):
         len(client.get_metric_history(one.info.run_id, "holdout_loss")) > 1 for one in nested
     )
     assert run.data.metrics["val.candidate.all.J"] > run.data.metrics["val.interpolation.all.J"]
-    assert run.data.params["backbone.trunk"] == "resnet18"
+    assert run.data.params["recipe"] == "tween"
     assert {one.dataset.name for one in run.inputs.dataset_inputs} == {"video", "cityscapes"}
     files = {one.path for one in client.list_artifacts(run.info.run_id)}
     assert {"evaluation.html", "validation.html", "verdict.json", "model"} <= files
@@ -79,7 +81,7 @@ def test_a_rerun_trains_nothing_and_registers_nothing(first_run):
     assert len(client.search_model_versions()) == before
 
 
-def test_a_worse_transformer_reuses_the_backbone_and_is_refused(first_run):
+def test_a_transformer_that_is_no_better_reuses_the_backbone_and_is_refused(first_run):
     workdir, _, client = first_run
     worse = "--set", "transformer.epochs=1", "--set", "transformer.epoch_samples=8"
     done = masktween("run", "--workdir", workdir, *worse)

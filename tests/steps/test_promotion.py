@@ -10,7 +10,7 @@ from masktween.datasets.index import Index
 from masktween.labels import Patch
 from masktween.models.filler import Guess
 from masktween.recipes import resolve, trials
-from masktween.recipes.thesis import ThesisRecipe
+from masktween.recipes.tween import TweenRecipe
 from masktween.steps.evaluate import evaluate
 from masktween.steps.gate import gate
 from masktween.steps.register import Evidence, register
@@ -52,8 +52,8 @@ def attempt(sample_index, tmp_path, monkeypatch):
         return Oracle(truth, **json.loads((folder / "oracle.json").read_text()))
 
     monkeypatch.setattr(trials, "time", SimpleNamespace(perf_counter=lambda: Oracle.clock))
-    monkeypatch.setattr(ThesisRecipe, "load", load)
-    monkeypatch.setattr(ThesisRecipe, "variants", lambda *_: {})
+    monkeypatch.setattr(TweenRecipe, "load", load)
+    monkeypatch.setattr(TweenRecipe, "variants", lambda *_: {})
 
     def attempt(code, settings=None, meanwhile=lambda: None, **quality):
         recipe = resolve(settings or {})

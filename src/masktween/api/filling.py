@@ -9,7 +9,9 @@ from masktween.filling import Filling, fill_clip
 from masktween.formats import boxes_csv, check_writable, read_labels, write_labels
 from masktween.formats.frames import Frames
 from masktween.models.filler import Filler
+from masktween.models.folder import load_filler
 from masktween.models.interpolate import Interpolator
+from masktween.models.tween.settings import SHIPPED
 
 AnyPath = str | PathLike[str]
 
@@ -19,7 +21,9 @@ def load_model(model: AnyPath = "default", workdir: AnyPath = "runs") -> Filler:
 
     A URI is looked up at MLFLOW_TRACKING_URI, or else in the registry under `workdir`.
     """
-    if model in ("default", "interpolate"):
+    if model == "default":
+        return load_filler(SHIPPED)
+    if model == "interpolate":
         return Interpolator()
     if model == "sam2":
         require_extra("sam2", "--model sam2", "transformers")
@@ -33,8 +37,6 @@ def load_model(model: AnyPath = "default", workdir: AnyPath = "runs") -> Filler:
             f"unknown model {name!r}; give default, interpolate, sam2, a model folder, "
             "or an MLflow URI such as models:/masktween-refiner@champion"
         )
-    from masktween.models.folder import load_filler
-
     if not in_registry:
         return load_filler(Path(name))
     require_extra("platform", "an MLflow URI", "mlflow")
@@ -53,10 +55,15 @@ def fill(
     out: AnyPath,
     *,
     boxes: AnyPath | None = None,
-    model: AnyPath = "default",
+    extend: int = 0,
+    model: AnyPath | Filler = "default",
     workdir: AnyPath = "runs",
 ) -> Filling:
-    """Write the keyframes in `masks`, unchanged, and the filled masks to `out`."""
+    """Write the keyframes in `masks`, unchanged, and the filled masks to `out`.
+
+    `extend` follows each track up to that many frames beyond its first and last keyframes.
+    `model` is a name for `load_model`, or what that returned.
+    """
     target = Path(out)
     check_writable(target)
     for given in map(Path, filter(None, (masks, boxes))):
@@ -66,6 +73,7 @@ def fill(
             )
     clip, images = read_labels(Path(masks)), Frames.open(Path(frames))
     drawn = None if boxes is None else boxes_csv.read(Path(boxes))
-    filling = fill_clip(load_model(model, workdir), images, clip, drawn)
+    filler = load_model(model, workdir) if isinstance(model, str | PathLike) else model
+    filling = fill_clip(filler, images, clip, drawn, extend)
     write_labels(target, filling.clip)
     return filling

@@ -6,7 +6,7 @@ from pathlib import Path
 from masktween.api.extras import require_extra
 from masktween.api.filling import AnyPath
 from masktween.errors import InputError
-from masktween.recipes import DEFAULT, FOR_THE_SAMPLE, catalog, resolve
+from masktween.recipes import DEFAULT, catalog, resolve
 from masktween.registry.outcome import Outcome
 from masktween.sample.layout import STILLS, VIDEO, write_sample
 from masktween.settings import Overrides
@@ -23,10 +23,12 @@ def run(
     settings: Overrides | None = None,
 ) -> Outcome:
     """Train, gate and register a model. Without `data`, on the generated sample."""
-    require_extra("platform", "run", "kfp", "mlflow", "great_expectations", "lightning")
+    require_extra(
+        "platform", "run", "kfp", "mlflow", "great_expectations", "lightning", "onnxscript"
+    )
     from masktween.pipelines.local import run_locally
 
-    chosen = resolve(_with_recipe(settings, recipe, DEFAULT if data else FOR_THE_SAMPLE))
+    chosen = resolve(_with_recipe(settings, recipe, DEFAULT))
     folder = Path(workdir).resolve()
     if not data:
         log.info("%-12sno data was given, so this run uses %s", "sample", folder / "sample")

@@ -14,15 +14,21 @@ def fill(
     boxes: Annotated[
         Path | None, Option(help="A CSV of frame,id,x,y,w,h. Only these are filled.")
     ] = None,
+    extend: Annotated[
+        int, Option(help="Follow each track up to this many frames beyond its first and last mask.")
+    ] = 0,
     model: Annotated[
-        str, Option(help="interpolate, sam2, a model folder, or a URI: models:/NAME@champion.")
+        str, Option(help="default, interpolate, sam2, a folder, or models:/NAME@champion.")
     ] = "default",
     workdir: Annotated[Path, Option(help="Where `run` keeps the registry.")] = Path("runs"),
 ) -> None:
-    """Fill in the masks between a clip's keyframes."""
+    """Fill in the masks between a clip's keyframes.
+
+    The default model's weights are for non-commercial use.
+    """
     from masktween import api
 
-    done = api.fill(frames, masks, out, boxes=boxes, model=model, workdir=workdir)
+    done = api.fill(frames, masks, out, boxes=boxes, extend=extend, model=model, workdir=workdir)
     by = f" with {done.filled[0].origin}" if done.filled else ""
     print(f"Filled {len(done.filled):,} masks{by}, kept {len(done.keyframes.masks):,}: {out}")
     for what, count in done.passed_over.items():

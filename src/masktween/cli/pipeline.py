@@ -25,9 +25,7 @@ def run(
         ),
     ] = None,
     cityscapes: Annotated[str | None, Option(help="Cityscapes, for extra training stills.")] = None,
-    recipe: Annotated[
-        str | None, Option(help="Default: thesis-small, or thesis-tiny on the sample.")
-    ] = None,
+    recipe: Annotated[str | None, Option(help="Default: tween.")] = None,
     workdir: Annotated[Path, Option(help="Holds the cache, the report and MLflow.")] = Path("runs"),
     assignments: _Assignments = None,
 ) -> None:

@@ -12,7 +12,7 @@ from masktween.recipes.thesis import ThesisRecipe
 from masktween.recipes.tween import TweenRecipe
 from masktween.settings import Overrides, explained, merged, parse_yaml
 
-DEFAULT, FOR_THE_SAMPLE = "thesis-small", "thesis-tiny"
+DEFAULT = "tween"
 _FAMILIES: dict[str, type[Recipe[Any]]] = {"thesis": ThesisRecipe, "tween": TweenRecipe}
 
 

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from masktween.errors import InputError
 from masktween.formats.frames import Frames
 from masktween.labels import Mask, Patch
 from masktween.models.filler import Gap, Guess
 from masktween.models.threads import WORKERS, interleaved
 from masktween.models.tween import confidence, runtime
 from masktween.models.tween.evidence import Target
-from masktween.models.tween.locating import expected_box, located
+from masktween.models.tween.locating import located
 from masktween.models.tween.segmenting import Question, Segmenter, outlined
 from masktween.models.tween.settings import TweenShape
 from masktween.models.tween.views import Shot
 from masktween.models.tween.walk import Known, Walk
 
 _TRACKS_A_BATCH = 8
+_MAX_SIDE = 20_000  # of a frame; OpenCV resamples nothing longer than 32,767, crops included
 _SURE_DOUBT = 0.25  # a mask with less becomes a reference
 _HIDDEN_DOUBT = 1.0  # with more, and no box, the object is taken to be out of sight
 Finding = tuple[Guess, list[float]]  # with the signs behind its confidence, if it has a mask
@@ -84,9 +86,11 @@ class TweenFiller:
 
 def _question(walk: Walk, frame: int, frames: Frames) -> Question:
     image, box = frames[frame], walk.gap.boxes[frame]
+    if max(image.shape) > _MAX_SIDE:
+        raise InputError(f"{frames.name(frame)}: a side is past the limit of {_MAX_SIDE:,} pixels")
     if box:
         return Question(Target(frame, image, box, True), list(walk.known))
-    box = located(image, expected_box(frame, walk.recent), walk.recent)
+    box = located(frame, image, walk.recent)
     target = Target(frame, image, box.inside(*image.shape[:2]) or box, False)
     return Question(target, list(walk.known))
 

@@ -9,6 +9,7 @@ from masktween.labels import Box, Pixels
 from masktween.models.tween.evidence import ALIGNED, ZOOM, Evidence
 from masktween.models.tween.views import Shot, View
 
+_NEAR = 8  # frames; between shots so close, a search strays to a look-alike more than it helps
 _SIDE = 20  # cells across the object
 _CONTEXT, _CONTEXT_WEIGHT = 4, 0.3  # cells round it that are matched too, and how much they count
 _REACH, _BLIND_REACH = 16, 44  # how many it may be off by, where its pace is known and where not
@@ -30,8 +31,11 @@ def expected_box(frame: int, shots: Sequence[Shot]) -> Box:
     return Box(x, y, near.w, near.h)
 
 
-def located(image: Pixels, expected: Box, shots: Sequence[Shot]) -> Box:
-    """`expected`, shifted to where the picture is most like the object in any of the shots."""
+def located(frame: int, image: Pixels, shots: Sequence[Shot]) -> Box:
+    """The expected box, shifted to where the picture is most like the object in any shot."""
+    expected = expected_box(frame, shots)
+    if shots[0].frame < frame < shots[-1].frame <= shots[0].frame + _NEAR:
+        return expected
     reach = _REACH if len(shots) > 1 else _BLIND_REACH
     side = _SIDE + 2 * (reach + _CONTEXT)
     wide = View.around(expected, side, side / _SIDE)
