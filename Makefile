@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DEMO := runs/sample
+DATA ?= $(MASKTWEEN_REFERENCE)/data
 
-.PHONY: run install test test-integration lint repro lock
+.PHONY: run install test test-integration lint repro bench lock
 
 # Status 3 is a refusal, as when a new release only equals the champion: the demo goes on with that.
 run: $(READY)
@@ -34,6 +35,11 @@ lint: $(READY)
 repro: $(READY)
 	$(BIN)/masktween sample --out data
 	PATH="$(CURDIR)/$(BIN):$$PATH" dvc repro
+
+# DATA holds kitti_mots/ and davis/. THESIS is a trained thesis-small, as a folder or a URI.
+bench: $(READY)
+	@[ -d "$(DATA)" ] || { echo "usage: make bench DATA=FOLDER [THESIS=MODEL]; see docs/results.md"; exit 2; }
+	$(BIN)/python -m benchmarks.bench "$(DATA)" runs/bench $(if $(THESIS),--thesis "$(THESIS)")
 
 # Needs uv. It keeps the versions that are locked; add ARGS=--upgrade to move them.
 lock:
