@@ -53,6 +53,11 @@ def test_only_the_chosen_masks_are_picked(index):
     assert picked <= set(index.table["counts"][late])
 
 
+def test_masks_that_are_all_too_thin_to_learn_from_are_refused(index):
+    with pytest.raises(InputError, match="too little to train on"):
+        backbone_course(Backbone(), index.only(index.table.assign(h=2.0)), BackboneSettings())
+
+
 def test_a_resumed_course_has_the_batches_of_an_unbroken_one(index):
     stage = BackboneSettings(epochs=2, epoch_samples=4, batch_size=2)
     course = backbone_course(Backbone(), index, stage)

@@ -11,7 +11,7 @@ from masktween.labels import Box, Patch
 from masktween.models.tween.evidence import Evidence, Reference, Target, gather
 from masktween.models.tween.views import Shot
 from masktween.training.tween import mishaps
-from masktween.training.tween.footage import Footage, Track
+from masktween.training.tween.footage import MIN_SIDE, Footage, Track
 from masktween.training.tween.scenes import Take, generated
 
 _STEPS, _STEP_ODDS = (1, 2, 3, 4, 5, 7, 10), (0.36, 0.2, 0.17, 0.1, 0.1, 0.045, 0.025)
@@ -122,7 +122,7 @@ def _example(rng: Generator, takes: Sequence[Take], box: Box, side: int) -> Exam
 
 
 def _is_clear(patch: Patch) -> bool:
-    return min(patch.pixels.shape) >= 4
+    return min(patch.box.w, patch.box.h) >= MIN_SIDE
 
 
 def _jittered(rng: Generator, box: Box, sides: float, shift: float) -> Box:

@@ -13,7 +13,7 @@ from masktween.labels import Mask, Pixels
 from masktween.models.tween.evidence import SIDES, side_for
 from masktween.models.tween.views import Shot
 
-_MIN_AREA = 30  # pixels; a smaller mask teaches only noise
+MIN_SIDE, _MIN_AREA = 4, 30  # pixels; a smaller mask teaches only noise
 _KEPT_BYTES = 3 * 2**30  # of decoded frames
 _SHRUNK = 0.3  # how often an object is shown smaller than it is filled, against 1 at its own size
 
@@ -28,7 +28,8 @@ class Footage:
 
     def __init__(self, index: Index, chosen: pd.Series | None = None) -> None:
         """Only `chosen` rows are picked, though the others serve as their neighbours."""
-        table = index.table[index.table["area"] >= _MIN_AREA]
+        is_broad = index.table[["w", "h"]].min(axis=1) >= MIN_SIDE
+        table = index.table[is_broad & (index.table["area"] >= _MIN_AREA)]
         rows = table if chosen is None else table[chosen[table.index]]
         wanted = set(zip(rows["clip"], rows["frame"], rows["track"], strict=True))
         self._frames: list[Frames] = []
