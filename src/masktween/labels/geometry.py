@@ -25,6 +25,10 @@ class Window(NamedTuple):
     def height(self) -> int:
         return self.bottom - self.top
 
+    @property
+    def box(self) -> "Box":
+        return Box(self.left, self.top, self.width, self.height)
+
     def joined(self, other: "Window", margin: int = 0) -> "Window":
         return Window(
             min(self.left, other.left) - margin,
@@ -100,7 +104,7 @@ class Patch:
 
     @property
     def box(self) -> Box:
-        return Box(self.left, self.top, self.pixels.shape[1], self.pixels.shape[0])
+        return self.window.box
 
     def cut(self, window: Window) -> NDArray[np.bool_]:
         return cut(self.pixels, window, self.left, self.top)

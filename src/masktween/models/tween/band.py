@@ -35,8 +35,7 @@ class Field(NamedTuple):
 
 def finer_views(evidence: Evidence) -> list[View]:
     """From the backbone's crop to the frame's own pixels, in as few steps as may be."""
-    window = grown(evidence.target.box, ZOOM).window()
-    region = Box(window.left, window.top, window.width, window.height)
+    region = grown(evidence.target.box, ZOOM).window().box
     finest = max((region.w * region.h) ** 0.5 / _MAX_SIDE, 1)
     gain = evidence.view.step / finest
     count = max(math.ceil(math.log(gain, _MAX_STEP)), 1)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from masktween.labels import Box, Patch, Pixels
+from masktween.labels import Patch, Pixels
+from masktween.models.fields import above
 from masktween.models.tween.band import Band, Field, finer_views, tiled
 from masktween.models.tween.evidence import COARSEST, ZOOM, Evidence, Target, gather, side_for
 from masktween.models.tween.locating import realigned
@@ -79,11 +80,8 @@ def outlined(field: Field, target: Target) -> Patch | None:
     window = grown(target.box, ZOOM).window().overlap(target.bounds.window())
     if not window:
         return None
-    region = Box(window.left, window.top, window.width, window.height)
-    logits = field.on(View.of(region, window.width, window.height)).logits
-    inside = logits > 0
-    if target.drawn and not inside.any():
-        inside.flat[logits.argmax()] = True
+    logits = field.on(View.of(window.box, window.width, window.height)).logits
+    inside = above(logits, 0) if target.drawn else logits > 0
     return tight(inside, window.left, window.top)
 
 

@@ -5,13 +5,13 @@ from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from masktween.datasets.index import Index
 from masktween.filling.plan import plan_gaps
 from masktween.labels import Pixels, Rle
 from masktween.labels.hiding import hide
 from masktween.metrics.masks import score_mask
+from masktween.models.tween.confidence import chances
 from masktween.models.tween.filler import TweenFiller
 
 _SPACINGS = (2, 6)
@@ -29,7 +29,7 @@ def calibrated(filler: TweenFiller, index: Index, gaps: int) -> list[float]:
     def cost(weights: Pixels) -> tuple[float, Pixels]:
         logits, change = signs @ weights, weights - before
         misfit = (np.logaddexp(0, logits) - overlaps * logits).sum()
-        slope = signs.T @ (expit(logits) - overlaps)
+        slope = signs.T @ (chances(logits) - overlaps)
         return misfit + _LOYALTY * change @ change, slope + 2 * _LOYALTY * change
 
     fitted: list[float] = minimize(cost, before, jac=True).x.round(4).tolist()

@@ -32,7 +32,7 @@ def closed_in(takes: Sequence[Take], size: float) -> list[Take]:
     scale = size / (patches[0].box.w * patches[0].box.h) ** 0.5
     if scale >= 1:
         return [_within(take, window) for take in takes]
-    region = Box(window.left, window.top, window.width, window.height)
+    region = window.box
     view = View.of(region, max(round(region.w * scale), 1), max(round(region.h * scale), 1))
 
     def shrunk(patch: Patch) -> Patch | None:

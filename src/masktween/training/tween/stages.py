@@ -1,6 +1,5 @@
 """The two stages, each from one model folder to the next."""
 
-import logging
 import shutil
 from pathlib import Path
 
@@ -20,7 +19,6 @@ from masktween.training.tween.calibration import calibrated
 from masktween.training.tween.pretrained import start_from_imagenet
 from masktween.training.tween.transformer import transformer_course, transformer_loss
 
-log = logging.getLogger(__name__)
 _MASKS_A_TRIAL_GAP, _MAX_TRIAL_GAPS = 100, 80  # for the calibration
 
 
