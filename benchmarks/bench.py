@@ -17,7 +17,8 @@ from benchmarks import plots
 from benchmarks.footage import MASK, ROW, ROWS, Row, Video, scored, val_videos
 from benchmarks.peer import kept_scores, sample
 from masktween import api
-from masktween.formats import boxes_csv, write_labels
+from masktween.datasets.saving import write_clip
+from masktween.formats import boxes_csv
 from masktween.labels import Clip
 from masktween.labels.hiding import Task
 
@@ -31,7 +32,7 @@ def seconds_a_mask(filler, row: Row, tasks: list[tuple[Video, Task]]) -> float:
     for video, task in tasks:
         with tempfile.TemporaryDirectory() as scratch:
             masks, boxes, out = (Path(scratch, name) for name in ("in.txt", "boxes.csv", "out.txt"))
-            write_labels(masks, task.keyframes)
+            write_clip(masks, task.keyframes)
             boxes_csv.write(boxes, task.boxes)
             started = time.perf_counter()
             api.fill(video.folder, masks, out, boxes=boxes if row.boxes else None, model=filler)

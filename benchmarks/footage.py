@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from masktween.datasets.loading import read_clip
 from masktween.filling import fill_clip
-from masktween.formats import davis, read_labels
 from masktween.formats.frames import Frames
 from masktween.labels import Clip
 from masktween.labels.hiding import Task, hide
@@ -42,16 +42,16 @@ def kitti(data: Path, names=VAL, category="car") -> Iterator[Video]:
     for name in names:
         folder = data / "kitti_mots/training/image_02" / name
         frames = Frames.open(folder)
-        masks = read_labels(data / f"kitti_mots/instances_txt/{name}.txt").masks
+        masks = read_clip(data / f"kitti_mots/instances_txt/{name}.txt").masks
         shown = (mask for mask in masks if mask.category == category and mask.frame in frames)
         yield Video(name, folder, Clip(tuple(shown)))
 
 
 def davis_val(data: Path) -> Iterator[Video]:
     for name in (data / "davis/ImageSets/2016/val.txt").read_text().split():
-        records = davis.read(data / "davis/Annotations/480p" / name)
+        masks = read_clip(data / "davis/Annotations/480p" / name).masks
         # As KITTI's cars, since the timed runs read and write KITTI MOTS text.
-        clip = Clip(tuple(replace(mask, category="car") for _, mask in records))
+        clip = Clip(tuple(replace(mask, category="car") for mask in masks))
         yield Video(name, data / "davis/JPEGImages/480p" / name, clip)
 
 

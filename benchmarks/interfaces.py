@@ -16,7 +16,9 @@ import mlflow
 from measure import measure
 
 from masktween import api
-from masktween.formats import boxes_csv, read_labels, write_labels
+from masktween.datasets.loading import read_clip
+from masktween.datasets.saving import write_clip
+from masktween.formats import boxes_csv
 from masktween.formats.frames import numbered
 from masktween.formats.images import read_image
 from masktween.labels import Clip
@@ -43,7 +45,7 @@ def lay_out(folder: Path, images: dict[int, Path], clip: Clip, repeats: int) -> 
             if mask.frame in images
         ]
     task = hide(Clip(tuple(masks)), every=2)
-    write_labels(folder / "keyframes.txt", task.keyframes)
+    write_clip(folder / "keyframes.txt", task.keyframes)
     boxes_csv.write(folder / "boxes.csv", task.boxes)
     return task
 
@@ -64,7 +66,7 @@ def request(images: dict[int, Path], task: Task) -> dict:
 
 
 def main(model: Path, frames: Path, labels: Path, scratch: Path) -> None:
-    images, clip = numbered(frames), read_labels(labels)
+    images, clip = numbered(frames), read_clip(labels)
     save_model(model, scratch / "served")
     served = mlflow.pyfunc.load_model(str(scratch / "served"))
     middle = hide(Clip(tuple(m for m in clip.masks if m.frame in images)), 2).hidden[0].frame

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from masktween.formats import read_labels
+from masktween.datasets.loading import read_clip
 from masktween.formats.frames import Frames
 from masktween.labels import Window
 
 SCALE, FIRST = 2, 8
 frames = Frames.open(Path("runs/sample/video/training/image_02/test-00"))
-masks = read_labels(Path("runs/filled.txt")).masks
+masks = read_clip(Path("runs/filled.txt")).masks
 panels = []
 for frame, title in enumerate(("keyframe", "filled by masktween", "keyframe"), FIRST):
     height, width = frames.size(frame)

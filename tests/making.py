@@ -1,13 +1,18 @@
 """Small masks, clips and data sets for tests."""
 
+from fractions import Fraction
+
+import av
 import cv2
 import numpy as np
 from PIL import Image
 from pycocotools import mask as coco
 
 from masktween.formats import mots_text
+from masktween.formats.catalog import FORMATS
 from masktween.formats.frames import Frames
 from masktween.labels import Clip, Mask, Rle
+from masktween.storage import write_text
 
 HEIGHT, WIDTH = 48, 64
 
@@ -66,10 +71,37 @@ def write_frames(folder, numbers, size=(WIDTH, HEIGHT)):
 
 def write_sequence(root, name, frames=8):
     masks = [mask(frame, x=10 + frame) for frame in range(frames)]
-    mots_text.write(root / "instances_txt" / f"{name}.txt", Clip(tuple(masks)))
+    write_text(root / "instances_txt" / f"{name}.txt", mots_text.text_of(Clip(tuple(masks))))
     write_frames(root / "training" / "image_02" / name, range(frames))
     return root / "instances_txt" / f"{name}.txt"
 
 
 def line(one):
     return f"{one.frame} {one.track} 1 {one.rle.height} {one.rle.width} {one.rle.counts}\n"
+
+
+def write_video(path, pictures, codec="libx264", times=None, rotation=0, **options):
+    """`times` are in milliseconds."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25, options)
+        stream.height, stream.width = pictures[0].shape[:2]
+        if times:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for number, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
+            if times:
+                frame.pts, frame.time_base = times[number], Fraction(1, 1000)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def pixels_of(clip):
+    """What a round trip must keep."""
+    return {(m.frame, m.track, m.category): m.rle for m in clip.masks}
+
+
+def output_for(folder, format, name="out"):
+    return folder / f"{name}{''.join(FORMATS[format].suffixes[:1])}"

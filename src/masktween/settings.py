@@ -20,6 +20,7 @@ from pydantic import (
 from masktween.errors import InputError
 
 Overrides = dict[str, Any]  # nested like the settings
+_MAX_PROBLEMS = 5
 
 
 class Section(BaseModel):
@@ -39,8 +40,8 @@ class Schedule(Section):
 
 
 class TaskSettings(Section):
-    # DAVIS names no classes, so all its masks are of the class "object".
-    categories: Annotated[list[str], Field(min_length=1)] = ["car", "object"]
+    # Unset: every class of the data, but of KITTI MOTS only its cars.
+    categories: Annotated[list[str], Field(min_length=1)] | None = None
 
 
 class EvaluationSettings(Section):
@@ -151,5 +152,5 @@ def explained(error: ValidationError) -> str:
     return "; ".join(
         f"{'.'.join(map(str, problem['loc'])) or 'content'}: "
         + ("unknown setting" if problem["type"] == "extra_forbidden" else problem["msg"])
-        for problem in error.errors()
+        for problem in error.errors()[:_MAX_PROBLEMS]
     )

@@ -1,11 +1,13 @@
 """Where data lies, what it holds, and writing files whole."""
 
+import ctypes
 import hashlib
 import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -13,6 +15,7 @@ from urllib.request import url2pathname
 from masktween.errors import InputError
 
 _LITTER = {"Thumbs.db", "desktop.ini", "__MACOSX", "__pycache__"}
+_HERE, _SWAP = -100, 2  # AT_FDCWD; RENAME_EXCHANGE and RENAME_SWAP
 
 
 def is_litter(name: str) -> bool:
@@ -45,16 +48,24 @@ def digest(folder: Path, files: Iterable[Path] | None = None) -> str:
     return whole.hexdigest()
 
 
+def content_digest(path: Path) -> str:
+    """Of a file or a folder, whatever its own name."""
+    if path.is_dir():
+        return digest(path)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def code_digest() -> str:
     """Of the installed package, which caches and version numbers cannot see into."""
     return digest(Path(__file__).parent)
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
+def whole(path: Path, *, replaces_folder: bool = False) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block ends well.
 
-    A file replaces a file. A folder replaces only an empty folder.
+    A file replaces a file. A folder replaces only an empty folder, unless `replaces_folder`.
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +77,28 @@ def whole(path: Path) -> Iterator[Path]:
                 os.fsync(file.fileno())
             if path.is_file():
                 shutil.copymode(path, draft)
-        draft.replace(path)
+        if replaces_folder and draft.is_dir() and path.is_dir():
+            _exchange(draft, path)
+        else:
+            draft.replace(path)
+
+
+def _exchange(draft: Path, folder: Path) -> None:
+    """In one step on Linux and macOS. Elsewhere the old folder stands aside for a moment."""
+    libc, ours, theirs = ctypes.CDLL(None), os.fsencode(draft), os.fsencode(folder)
+    if hasattr(libc, "renameat2") and not libc.renameat2(_HERE, ours, _HERE, theirs, _SWAP):
+        return
+    if hasattr(libc, "renamex_np") and not libc.renamex_np(ours, theirs, _SWAP):
+        return
+    aside = folder.rename(unused(folder, "old"))
+    draft.rename(folder)
+    aside.rename(draft)
+
+
+def unused(path: Path, ending: str) -> Path:
+    """A free name beside `path`."""
+    names = (path.with_name(f"{path.name}.{number}.{ending}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def write_text(path: Path, text: str) -> None:

@@ -38,7 +38,11 @@ def test_fill_uses_the_shipped_model_unless_told_otherwise(sample, tmp_path, com
     ("arguments", "cause"),
     [
         (["nowhere", "--out", "out.txt"], "nowhere: no such folder"),
-        (["frames", "--out", "out.json"], "ends in .txt"),
+        (["frames", "--out", "out.csv"], "ends in .txt"),
+        (["frames", "--out", "out.txt", "--format", "coco"], "is written to .json"),
+        (["frames", "--out", "frames"], "would be overwritten"),
+        (["frames", "--out", "out.txt", "--review", "."], "would be overwritten"),
+        (["frames", "--out", "out.txt", "--accept", "1"], "no filled mask there"),
         (["frames", "--out", "frames/../keys.txt"], "would be overwritten"),
         (["frames", "--out", "link.txt"], "would be overwritten"),
         (["frames", "--out", "out.txt", "--boxes", "none.csv"], "none.csv: no such file"),

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.footage import kitti
 from masktween import api
-from masktween.formats import read_labels
+from masktween.datasets.loading import read_clip
 
 # J and F of shape interpolation as first measured, with boxes and without.
 EXPECTED = {
@@ -85,4 +85,4 @@ def test_the_benchmark_hides_what_the_referee_hides(reference, referee, tmp_path
     (video,) = kitti(reference / "data", ["0014"])
     truth, frames = clips(reference / "data", "cars")[2]
     referee("task", truth, "--frames", frames, f"--every={every}", "--out", tmp_path)
-    assert set(video.task(every).hidden) == set(read_labels(tmp_path / "hidden.txt").masks)
+    assert set(video.task(every).hidden) == set(read_clip(tmp_path / "hidden.txt").masks)

@@ -83,6 +83,7 @@ def test_what_cannot_be_filled_is_counted(frames):
         "boxes left, as their frame is missing": 1,
         "boxes left, as their track has no keyframe": 1,
         "boxes left, as they lie outside the frame": 1,
+        "frames left, as they have no box (--unboxed fills them)": 6,
     }
 
 
@@ -142,3 +143,10 @@ def test_a_drawn_mask_keeps_its_pixels_and_the_surer_takes_the_rest():
     covered = mask(1, x=10, w=4, track="4", confidence=1.0)
     settled = {one.track: one.rle.box() for one in settle([mask(1)], [unsure, sure, covered])}
     assert settled == {"3": Box(22, 10, 4, 8), "2": Box(26, 10, 6, 8)}
+
+
+@pytest.mark.parametrize(("x", "area"), [(12, 96), (21, 88)], ids=["nested", "side by side"])
+def test_tracks_keep_overlapping_only_if_they_were_drawn_so_on_purpose(frames, x, area):
+    drawn = tuple(one for f in (0, 2) for one in (mask(f), mask(f, x=x, track="1002")))
+    filled = fill_clip(Interpolator(), frames, Clip(drawn), None).filled
+    assert [one.rle.area() for one in filled] == [96, area]

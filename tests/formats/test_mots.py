@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from masktween import convert
+from masktween.datasets.loading import read_clip
 from masktween.errors import InputError
-from masktween.formats import read_labels, write_labels
 from tests.making import decode, line, mask, rectangle
 
 COUNTS = mask(0).rle.counts
@@ -17,9 +18,9 @@ CLEAN = f"0 1001 1 48 64 {COUNTS}\n0 10000 10 48 64 {COUNTS}\n3 7002 7 48 64 {CO
 )
 def test_text_comes_back_as_it_was_with_its_ignore_regions(tmp_path, text):
     (tmp_path / "in.txt").write_bytes(text.encode())
-    clip = read_labels(tmp_path / "in.txt")
+    clip = read_clip(tmp_path / "in.txt")
     assert [(one.track, one.category) for one in clip.masks] == [("1001", "car"), ("7002", "7")]
-    write_labels(tmp_path / "out.txt", clip)
+    convert(tmp_path / "in.txt", tmp_path / "out.txt")
     assert (tmp_path / "out.txt").read_text() == CLEAN
 
 
@@ -36,7 +37,7 @@ def test_text_comes_back_as_it_was_with_its_ignore_regions(tmp_path, text):
 def test_a_bad_line_is_named(tmp_path, second, cause):
     (tmp_path / "in.txt").write_text(line(mask(0)) + second)
     with pytest.raises(InputError, match=rf"in\.txt:2: .*{cause}"):
-        read_labels(tmp_path / "in.txt")
+        read_clip(tmp_path / "in.txt")
 
 
 def test_png_values_are_class_and_instance(tmp_path):
@@ -46,7 +47,7 @@ def test_png_values_are_class_and_instance(tmp_path):
         + 10000 * rectangle(40, 0, 3, 3)
     )
     Image.fromarray(ids.astype(np.uint16)).save(tmp_path / "000004.png")
-    clip = read_labels(tmp_path)
+    clip = read_clip(tmp_path)
     assert [(m.key, m.category) for m in clip.masks] == [
         ((4, "1001"), "car"),
         ((4, "2003"), "pedestrian"),
@@ -55,7 +56,8 @@ def test_png_values_are_class_and_instance(tmp_path):
     assert len(clip.ignored) == 1
 
 
-def test_an_8_bit_png_is_not_mistaken_for_ids(tmp_path):
-    Image.fromarray(rectangle(1, 1, 5, 5).astype(np.uint8) * 255).save(tmp_path / "0.png")
+def test_an_8_bit_png_among_16_bit_ones_is_not_mistaken_for_ids(tmp_path):
+    Image.fromarray(rectangle(1, 1, 5, 5).astype(np.uint16) * 1001).save(tmp_path / "0.png")
+    Image.fromarray(rectangle(1, 1, 5, 5).astype(np.uint8) * 255).save(tmp_path / "1.png")
     with pytest.raises(InputError, match="16-bit"):
-        read_labels(tmp_path)
+        read_clip(tmp_path)

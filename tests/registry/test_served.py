@@ -6,7 +6,8 @@ import pytest
 from mlflow.exceptions import MlflowException
 
 from masktween import api
-from masktween.formats import boxes_csv, read_labels
+from masktween.datasets.loading import read_clip
+from masktween.formats import boxes_csv
 from masktween.registry.packaging import save_model
 
 
@@ -33,7 +34,7 @@ def request_for(sample):
                 "width": m.rle.width,
                 "counts": m.rle.counts,
             }
-            for m in read_labels(sample / "demo" / "keyframes.txt").masks
+            for m in read_clip(sample / "demo" / "keyframes.txt").masks
         ],
         "boxes": [
             {"frame": frame, "id": track, **box._asdict()}

@@ -59,7 +59,7 @@ def test_a_lone_sequence_is_split_by_time(tmp_path, name):
 
 
 def test_a_folder_of_another_layout_is_explained(tmp_path):
-    with pytest.raises(InputError, match=r"KITTI MOTS: training/image_02.*DAVIS: JPEGImages"):
+    with pytest.raises(InputError, match=r"holds no labels.*KITTI MOTS"):
         indexed(tmp_path, tmp_path / "out")
 
 
@@ -108,11 +108,11 @@ def write_davis(root, name, ids, mode):
     ("mode", "values", "expected"),
     [
         ("P", (1, 2, 255), {"1": 25, "2": 12}),
-        ("L", (255, 250, 20), {"1": 37}),
+        ("L", (255, 128, 0), {"1": 25, "128": 12}),
         ("LA", (255, 255, 0), {"1": 37}),
         ("L", (1, 2, 0), {"1": 25, "2": 12}),
     ],
-    ids=["2017 with void", "2016 with soft edges", "grey and alpha", "grey ids"],
+    ids=["2017 with void", "two shades", "grey and alpha", "grey ids"],
 )
 def test_davis_masks_give_their_objects(tmp_path, mode, values, expected):
     shapes = rectangle(0, 0, 5, 5), rectangle(9, 9, 3, 4), rectangle(30, 9, 2, 2)

@@ -74,4 +74,4 @@ def test_empty_label_files_fail(data):
 
 def test_val_with_nothing_to_hide_fails_before_training_does(data):
     (data / "instances_txt" / "0002.txt").write_text(line(mask(0)) + line(mask(1)))
-    assert problems(data).startswith("expected that val has car or object masks")
+    assert problems(data).startswith("expected that val has car masks")

@@ -1,18 +1,30 @@
 """Each command as a Python function of the same name. Bad input raises `InputError`."""
 
-from masktween.api.filling import fill, load_model
+from masktween.api.arrays import FilledFrame, fill_arrays, score_arrays
+from masktween.api.converting import convert
+from masktween.api.estimating import estimate
+from masktween.api.filling import Filled, fill
+from masktween.api.models import load_model
 from masktween.api.pipeline import compile, recipes, run, sample
 from masktween.api.scoring import Score, score
 from masktween.errors import InputError
+from masktween.filling.estimating import Estimate
 
 __all__ = [
+    "Estimate",
+    "Filled",
+    "FilledFrame",
     "InputError",
     "Score",
     "compile",
+    "convert",
+    "estimate",
     "fill",
+    "fill_arrays",
     "load_model",
     "recipes",
     "run",
     "sample",
     "score",
+    "score_arrays",
 ]

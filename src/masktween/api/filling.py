@@ -1,52 +1,36 @@
-"""Fill the gaps between a clip's keyframes."""
+"""Fill the gaps between keyframes, in one clip or a whole data set."""
 
-from os import PathLike
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from masktween.api.extras import require_extra
+from masktween.api.models import AnyPath, Model, filler_of, optional
+from masktween.api.opening import jobs
+from masktween.datasets.alignment import Numbering, Order
+from masktween.datasets.loading import load
+from masktween.datasets.saving import Output, check_apart, save
 from masktween.errors import InputError
 from masktween.filling import Filling, fill_clip
-from masktween.formats import boxes_csv, check_writable, read_labels, write_labels
-from masktween.formats.frames import Frames
-from masktween.models.filler import Filler
-from masktween.models.folder import load_filler
-from masktween.models.interpolate import Interpolator
-from masktween.models.tween.settings import SHIPPED
-
-AnyPath = str | PathLike[str]
+from masktween.filling.accepting import accepted
+from masktween.filling.engine import Refill
+from masktween.labels import Mask
 
 
-def load_model(model: AnyPath = "default", workdir: AnyPath = "runs") -> Filler:
-    """`default`, `interpolate`, `sam2`, a model folder, or an MLflow URI.
+@dataclass(frozen=True)
+class Filled:
+    clips: dict[str, Filling]  # by name
+    notes: list[str]  # what was linked, renamed or left out, and what to do next
 
-    A URI is looked up at MLFLOW_TRACKING_URI, or else in the registry under `workdir`.
-    """
-    if model == "default":
-        return load_filler(SHIPPED)
-    if model == "interpolate":
-        return Interpolator()
-    if model == "sam2":
-        require_extra("sam2", "--model sam2", "transformers")
-        from masktween.models.sam2 import Sam2Filler
+    @property
+    def filled(self) -> tuple[Mask, ...]:
+        """The new masks of all the clips."""
+        return tuple(mask for done in self.clips.values() for mask in done.filled)
 
-        return Sam2Filler()
-    name = str(model)
-    in_registry = name.startswith(("models:/", "runs:/"))
-    if not in_registry and not Path(name).is_dir():
-        raise InputError(
-            f"unknown model {name!r}; give default, interpolate, sam2, a model folder, "
-            "or an MLflow URI such as models:/masktween-refiner@champion"
-        )
-    if not in_registry:
-        return load_filler(Path(name))
-    require_extra("platform", "an MLflow URI", "mlflow")
-    from masktween.registry.client import Registry
-
-    with (
-        Registry.opened(Path(workdir), create=False) as registry,
-        registry.model_folder(name) as folder,
-    ):
-        return load_filler(folder)
+    @property
+    def passed_over(self) -> dict[str, int]:
+        """How many of what were left, and why."""
+        return dict(sum((Counter(done.passed_over) for done in self.clips.values()), Counter()))
 
 
 def fill(
@@ -55,25 +39,62 @@ def fill(
     out: AnyPath,
     *,
     boxes: AnyPath | None = None,
+    unboxed: bool = False,
     extend: int = 0,
-    model: AnyPath | Filler = "default",
+    model: Model = "default",
     workdir: AnyPath = "runs",
-) -> Filling:
-    """Write the keyframes in `masks`, unchanged, and the filled masks to `out`.
+    format: str | None = None,
+    only_new: bool = False,
+    previous: AnyPath | None = None,
+    accept: Sequence[str] = (),
+    fresh: bool = False,
+    review: AnyPath | None = None,
+    overlay: AnyPath | None = None,
+    offset: int | None = None,
+    scale: float | None = None,
+    order: Order | None = None,
+) -> Filled:
+    """Write all that `masks` holds, and the filled masks, to `out`. The options are the command's.
 
-    `extend` follows each track up to that many frames beyond its first and last keyframes.
-    `model` is a name for `load_model`, or what that returned.
+    >>> clip = getfixture("demo")
+    >>> done = fill(clip / "frames", clip / "keys.txt", clip / "out.json", model="interpolate")
+    >>> [mask.frame for mask in done.filled]
+    [1, 2, 3]
     """
-    target = Path(out)
-    check_writable(target)
-    for given in map(Path, filter(None, (masks, boxes))):
-        if target.exists() and given.exists() and target.samefile(given):
-            raise InputError(
-                f"{target}: this is an input, and would be overwritten; name a new file"
+    if fresh and only_new:
+        raise InputError("an addition cannot replace earlier masks; give fresh or only-new")
+    inputs = [Path(frames), Path(masks), optional(boxes), optional(previous)]
+    output, numbering = Output(Path(out), format, only_new), Numbering(offset, scale, order)
+    output.check(*inputs)
+    labels = load(Path(masks), Path(frames), optional(previous))
+    labels = labels.with_clips(accepted(labels.clips, accept))
+    output.check(*(document.path for document in labels.documents))
+    output.plan(labels)
+    work = jobs(labels, Path(frames), optional(boxes), numbering)
+    if review or overlay:
+        from masktween.reports.review import Review
+
+        for shown in filter(None, map(optional, (review, overlay))):
+            check_apart(shown, [*inputs, output.path])
+        pages = Review(optional(review), optional(overlay))
+
+    filler = filler_of(model, workdir)
+    refill: Refill = "all" if fresh else "none" if only_new else "edited"
+    done, shown_clips = {}, []
+    for name, (ready, own) in work.items():
+        try:
+            filling = fill_clip(
+                filler, ready.frames, ready.clip, own, extend, unboxed=unboxed, refill=refill
             )
-    clip, images = read_labels(Path(masks)), Frames.open(Path(frames))
-    drawn = None if boxes is None else boxes_csv.read(Path(boxes))
-    filler = load_model(model, workdir) if isinstance(model, str | PathLike) else model
-    filling = fill_clip(filler, images, clip, drawn, extend)
-    write_labels(target, filling.clip)
-    return filling
+        except InputError as error:
+            raise InputError(f"{name}: {error}" if len(work) > 1 else str(error)) from error
+        ready.frames.forget()
+        shown_clips.append(ready._replace(clip=filling.clip))
+        done[name] = filling.with_clips(ready.as_labelled)
+    labels = labels.with_clips([done[c.name].clip if c.name in done else c for c in labels.clips])
+    footage = {name: job.aligned.frames for name, job in work.items() if not job.aligned.times}
+    labels = replace(labels, documents=[replace(d, footage=footage) for d in labels.documents])
+    notes = [*labels.notes, *save(labels, output)]
+    if review or overlay:
+        notes += pages.write(shown_clips)
+    return Filled(done, notes)

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from masktween.api.extras import require_extra
-from masktween.api.filling import AnyPath
+from masktween.api.extras import STEPS_NEED, require_extra
+from masktween.api.models import AnyPath
 from masktween.errors import InputError
 from masktween.recipes import DEFAULT, catalog, resolve
 from masktween.registry.outcome import Outcome
@@ -23,9 +23,7 @@ def run(
     settings: Overrides | None = None,
 ) -> Outcome:
     """Train, gate and register a model. Without `data`, on the generated sample."""
-    require_extra(
-        "platform", "run", "kfp", "mlflow", "great_expectations", "lightning", "onnxscript"
-    )
+    require_extra("platform", "run", "kfp", *STEPS_NEED)
     from masktween.pipelines.local import run_locally
 
     chosen = resolve(_with_recipe(settings, recipe, DEFAULT))

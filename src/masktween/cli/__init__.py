@@ -17,7 +17,9 @@ app = typer.Typer(
 )
 for _command in (
     labelling.fill,
+    labelling.estimate,
     labelling.score,
+    labelling.convert,
     pipeline.run,
     pipeline.compile,
     pipeline.recipes,

@@ -20,9 +20,7 @@ _Assignments = Annotated[
 def run(
     data: Annotated[
         list[str] | None,
-        Option(
-            help="KITTI MOTS or DAVIS, as a folder or s3:// URI; one or more. Default: a sample."
-        ),
+        Option(help="Labels and frames, as a folder or s3:// URI; one or more. Default: a sample."),
     ] = None,
     cityscapes: Annotated[str | None, Option(help="Cityscapes, for extra training stills.")] = None,
     recipe: Annotated[str | None, Option(help="Default: tween.")] = None,
@@ -100,9 +98,9 @@ def sample(out: Annotated[Path, Option(help="A new folder.")]) -> None:
 
 def stage(name: Annotated[str, Argument(help="As in dvc.yaml.")]) -> None:
     """Run one step from params.yaml. This is what `dvc repro` calls."""
-    from masktween.api.extras import require_extra
+    from masktween.api.extras import STEPS_NEED, require_extra
 
-    require_extra("platform", "stage", "mlflow", "great_expectations", "lightning")
+    require_extra("platform", "stage", *STEPS_NEED)
     from masktween.api import stages
 
     stages.stage(name)

@@ -1,6 +1,8 @@
 """The index: one row a mask, whatever the layout that it came from and the model that reads it."""
 
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -8,9 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from masktween.datasets.source import Source
-from masktween.formats.frames import Frames
-from masktween.formats.images import image_size
-from masktween.formats.records import IGNORE, Record
+from masktween.formats.frames import VIDEO_SUFFIXES, Frames, Shown
 from masktween.formats.stored import read_stored, write_stored
 from masktween.labels import Clip, Mask, Rle
 from masktween.settings import Section
@@ -34,7 +34,7 @@ COLUMNS = {
     "y": "float64",
     "w": "float64",
     "h": "float64",
-    "image": "str",  # relative to the source; null where the frame is missing
+    "image": "str",  # its file or video, relative to the source; null where the frame is missing
     "image_height": "Int64",
     "image_width": "Int64",
     "place": "str",  # file and line, relative to the source
@@ -42,33 +42,35 @@ COLUMNS = {
 
 
 class _Manifest(Section):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2  # 2 added `classes`, and videos
     sources: dict[str, Source]
+    classes: tuple[str, ...] = ("car", "object")
 
 
 @dataclass(frozen=True)
 class Index:
     table: pd.DataFrame
     sources: dict[str, Source]
+    classes: tuple[str, ...]  # those that are learned, unless the settings name others
     _roots: dict[str, Path] = field(default_factory=dict, repr=False)
 
     @classmethod
     def read(cls, folder: Path) -> "Index":
         manifest = read_stored(folder / "index.json", _Manifest)
-        return cls(pd.read_parquet(folder / "masks.parquet"), manifest.sources)
+        return cls(pd.read_parquet(folder / "masks.parquet"), manifest.sources, manifest.classes)
 
     def write(self, folder: Path) -> None:
-        write_stored(folder / "index.json", _Manifest(sources=self.sources))
+        write_stored(folder / "index.json", _Manifest(sources=self.sources, classes=self.classes))
         self.table.to_parquet(folder / "masks.parquet", index=False)
 
     @property
     def is_sample(self) -> bool:
         return any(source.is_sample for source in self.sources.values())
 
-    def usable(self, split: str, categories: list[str], *, stills: bool = False) -> "Index":
+    def usable(self, split: str, categories: list[str] | None, *, stills: bool = False) -> "Index":
         """The masks of these classes that have a frame, in order of clip and time."""
         table = self.table
-        wanted = (table["split"] == split) & table["category"].isin(categories)
+        wanted = (table["split"] == split) & table["category"].isin(categories or self.classes)
         wanted &= table["image"].notna() & ((table["source"] != STILLS) | stills)
         rows = table[wanted].sort_values(["source", "clip", "frame", "track"], ignore_index=True)
         return self.only(rows)
@@ -87,7 +89,28 @@ class Index:
             )
             images = rows.drop_duplicates("frame")
             paths = {row.frame: self._roots[source] / row.image for row in images.itertuples()}
-            yield name, Clip(masks), Frames(paths)
+            first = next(iter(paths.values()))
+            is_video = first.suffix.lower() in VIDEO_SUFFIXES
+            frames = (
+                Frames.open(first).renumbered({n: n for n in paths}) if is_video else Frames(paths)
+            )
+            yield name, Clip(masks), frames
+
+    @contextmanager
+    def unpacked(self, split: str) -> Iterator["Index"]:
+        """With a split's frames from videos as temporary files, since training reads at random."""
+        table = self.table.copy()
+        is_packed = table["image"].str.lower().str.endswith(VIDEO_SUFFIXES, na=False)
+        packed = table[is_packed & (table["split"] == split)]
+        with tempfile.TemporaryDirectory() as scratch:
+            for number, (_, rows) in enumerate(packed.groupby(["source", "clip"])):
+                ((_, _, frames),) = self.only(rows).clips()
+                for frame in frames.numbers:
+                    frames.save(frame, Path(scratch), f"{number}-{frame}.png")
+                table.loc[rows.index, "image"] = [
+                    f"{scratch}/{number}-{n}.png" for n in rows["frame"]
+                ]
+            yield self.only(table)
 
     def counts(self) -> dict[str, dict[str, dict[str, int]]]:
         """Video masks by class and split. A triplet is a mask that its track has on both sides."""
@@ -104,16 +127,15 @@ class Index:
 
 
 def index_rows(
-    root: Path, source: str, clip: str, records: Iterable[Record], images: dict[int, Path]
+    root: Path, source: str, clip: str, masks: Iterable[Mask], images: Frames
 ) -> Iterator[dict[str, Any]]:
     """A clip's rows, all in train until they are split. Broken masks stay in, for validation."""
     frames: dict[int, dict[str, Any]] = {}
-    for place, mask in records:
-        if mask.category == IGNORE:
-            continue
+    for mask in masks:
         if mask.frame in images and mask.frame not in frames:
-            path = images[mask.frame]
-            height, width = image_size(path)
+            own, (height, width) = images.sources[mask.frame], images.size(mask.frame)
+            path = own.video if isinstance(own, Shown) else own
+            assert isinstance(path, Path)
             image = path.relative_to(root).as_posix()
             frames[mask.frame] = {"image": image, "image_height": height, "image_width": width}
         try:
@@ -130,7 +152,7 @@ def index_rows(
             "height": mask.rle.height,
             "width": mask.rle.width,
             "counts": mask.rle.counts,
-            "place": Path(place).relative_to(root).as_posix(),
+            "place": Path(mask.place).relative_to(root).as_posix(),
             **shape,
             **frames.get(mask.frame, {}),
         }

@@ -1,34 +1,45 @@
 """Which masks are for training, for choosing an epoch, for the gate, and for reporting."""
 
 import hashlib
-from pathlib import PurePosixPath
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 from masktween.datasets.index import SPLITS
-from masktween.datasets.layout import Layout
 from masktween.errors import InputError
 from masktween.formats.text import read_text
 
 _VAL_SHARE, _TEST_SHARE = 0.2, 0.1  # of sequences, by hash
 _VAL_BLOCK = 0.25  # of each sequence's labelled frames, where sequences are too few
 _HELD_OUT = 0.1  # of each training sequence's masks
+_LISTS = ("2017", "2016", "480p", "")  # DAVIS 2017's download has 2016's lists too
+_VAL, _TEST = (2, 10, 14, 16), (6, 8, 13, 18)
+# The thesis names no sequences of KITTI MOTS, but only this choice gives its counts of crops.
+_THESIS = {
+    f"{number:04}": "val" if number in _VAL else "test" if number in _TEST else "train"
+    for number in range(21)
+}
 
 
-def by_sequence(layout: Layout) -> dict[str, list[str]]:
+def is_kitti(root: Path) -> bool:
+    return (root / "training" / "image_02").is_dir()
+
+
+def by_sequence(root: Path, names: Collection[str]) -> dict[str, list[str]]:
     """The splits that each sequence is in: one, unless the data set's lists are wrong."""
     listed: dict[str, list[str]] = {}
+    folders = [root / "ImageSets" / name for name in _LISTS]
+    lists = next(filter(Path.is_dir, folders), folders[-1])
+    known = _THESIS if is_kitti(root) else {}
     for split in SPLITS:
-        path = layout.lists / f"{split}.txt"
+        path = lists / f"{split}.txt"
         lines = read_text(path).split("\n") if path.exists() else []
         for name in dict.fromkeys(_sequence(line.strip()) for line in lines if line.strip()):
-            if name not in layout.labels:
+            if name not in names:
                 raise InputError(f"{path}: there are no labels for a sequence named {name!r}")
             listed.setdefault(name, []).append(split)
-    return {
-        name: listed.get(name) or [layout.known_splits.get(name) or _by_hash(name)]
-        for name in layout.labels
-    }
+    return {name: listed.get(name) or [known.get(name) or _by_hash(name)] for name in names}
 
 
 def _sequence(line: str) -> str:

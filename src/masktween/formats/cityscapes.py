@@ -5,7 +5,6 @@ from pathlib import Path
 
 from masktween.errors import InputError
 from masktween.formats.id_image import instances
-from masktween.formats.records import Record
 from masktween.labels import Mask
 from masktween.storage import files_under
 
@@ -44,7 +43,7 @@ def stills(root: Path) -> dict[Path, Path]:
     return found
 
 
-def read(path: Path) -> Iterator[Record]:
-    for value, rle in instances(path):
+def read(path: Path) -> Iterator[Mask]:
+    for value, rle in instances(path, ("I", "L")):  # eight bits, where a still has only groups
         if value // 1000 in _NAMES:  # a plain 26 is a group of cars, not an instance
-            yield Record(str(path), Mask(0, str(value), _NAMES[value // 1000], rle))
+            yield Mask(0, str(value), _NAMES[value // 1000], rle, place=str(path))

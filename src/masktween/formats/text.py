@@ -7,11 +7,15 @@ from masktween.errors import InputError
 MAX_BYTES = 1 << 30  # all of KITTI MOTS's labels take 17 MB
 
 
-def read_text(path: Path) -> str:
+def check_file(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES >> 30} GiB")
+
+
+def read_text(path: Path) -> str:
+    check_file(path)
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

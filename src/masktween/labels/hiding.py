@@ -29,3 +29,11 @@ def hide(clip: Clip, every: int, *, by_number: bool = False) -> Task:
         inner = {(rank - 1, mask.track), (rank + 1, mask.track)} <= present
         (hidden if inner and rank % every else kept).append(mask)
     return Task(Clip(tuple(kept)), tuple(hidden))
+
+
+def hide_by_track(clip: Clip, every: int) -> Task:
+    """Keep one in `every` of each track's masks, and its last."""
+    inner = (enumerate(masks[:-1]) for masks in clip.tracks().values())
+    hidden = {mask.key: mask for own in inner for rank, mask in own if rank % every}
+    kept = tuple(mask for mask in clip.masks if mask.key not in hidden)
+    return Task(Clip(kept), tuple(hidden.values()))

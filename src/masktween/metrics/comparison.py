@@ -1,12 +1,11 @@
 """Paired differences between two models on the same masks, with a bootstrap over tracks."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-_RESAMPLES = 4999
+from masktween.metrics.resampling import ratio_bounds
+
 _GAPS_A_BLOCK = 5
 
 
@@ -38,18 +37,5 @@ def bootstrap(differences: pd.Series, unit: pd.Series, confidence: float, seed: 
     mean = float(differences.mean())
     if len(totals) < 2:
         return Interval(mean, -100.0, 100.0, len(totals))
-
-    def mean_over_masks(sums: Any, sizes: Any, axis: int) -> Any:
-        return sums.sum(axis) / sizes.sum(axis)
-
-    lower, upper = stats.bootstrap(
-        (totals["sum"].to_numpy(), totals["size"].to_numpy()),
-        mean_over_masks,
-        paired=True,
-        n_resamples=_RESAMPLES,
-        batch=256,
-        confidence_level=2 * confidence - 1,
-        method="percentile",
-        rng=np.random.default_rng(seed),
-    ).confidence_interval
-    return Interval(mean, float(lower), float(upper), len(totals))
+    sums, sizes = totals["sum"].to_numpy(), totals["size"].to_numpy()
+    return Interval(mean, *ratio_bounds(sums, sizes, confidence, seed), len(totals))

@@ -55,7 +55,7 @@ class Recipe(ABC, Generic[Own]):
 
         return load_filler(model)
 
-    def baselines(self) -> dict[str, "Filler"]:
+    def baselines(self, index: "Index") -> dict[str, "Filler"]:
         from masktween.models.interpolate import Interpolator
 
         return {"interpolation": Interpolator()}

@@ -8,7 +8,7 @@ import pandas as pd
 from masktween.datasets.index import Index
 from masktween.filling import fill_clip
 from masktween.formats.frames import Frames
-from masktween.labels.hiding import Task, hide
+from masktween.labels.hiding import Task, hide, hide_by_track
 from masktween.metrics.tables import COLUMNS, score_rows
 from masktween.models.filler import Filler
 from masktween.settings import Settings
@@ -18,7 +18,10 @@ _TIMED_MASKS, _TIMINGS = 32, 4
 
 def tasks(index: Index, split: str, settings: Settings) -> Iterator[tuple[str, Task, Frames]]:
     for name, clip, frames in index.usable(split, settings.task.categories).clips():
-        task = hide(clip, settings.evaluation.every)
+        every = settings.evaluation.every
+        task, by_track = hide(clip, every), hide_by_track(clip, every)
+        if len(by_track.hidden) > 2 * len(task.hidden):  # each track has keyframes of its own
+            task = by_track
         if task.hidden:
             yield name, task, frames
 

@@ -8,6 +8,8 @@ from masktween.recipes.recipe import Job, Recipe
 from masktween.settings import Settings
 
 if TYPE_CHECKING:
+    from masktween.datasets.index import Index
+    from masktween.models.filler import Filler
     from masktween.training.checkpoint import Epoch
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,13 @@ class TweenRecipe(Recipe[TweenSettings]):
     def registered_start(self) -> str | None:
         start = self.settings.backbone.start
         return start if start.startswith("models:/") else None
+
+    def baselines(self, index: "Index") -> dict[str, "Filler"]:
+        """Tuning the shipped model is worth it only if the result beats it on this footage."""
+        is_tuned = self.settings.backbone.start == "default" and not index.is_sample
+        return super().baselines(index) | (
+            {"the default model": self.load(SHIPPED)} if is_tuned else {}
+        )
 
     def train(self, job: Job) -> list["Epoch"]:
         from masktween.training.tween.stages import train_backbone, train_transformer

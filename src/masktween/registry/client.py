@@ -125,3 +125,9 @@ class Registry:
 
 def version_uri(version: ModelVersion) -> str:
     return f"models:/{version.name}/{version.version}"
+
+
+@contextmanager
+def registered_folder(uri: str, workdir: Path) -> Iterator[Path]:
+    with Registry.opened(workdir, create=False) as registry, registry.model_folder(uri) as folder:
+        yield folder

@@ -32,7 +32,7 @@ def write_sample(out: Path) -> None:
             for name in names:
                 clip = _write_clip(root / VIDEO, name, Aquarium(seed := seed + 1), frames)
         demo = hide(clip, every=2)
-        mots_text.write(root / DEMO / "keyframes.txt", demo.keyframes)
+        write_text(root / DEMO / "keyframes.txt", mots_text.text_of(demo.keyframes))
         boxes_csv.write(root / DEMO / "boxes.csv", demo.boxes)
         for number in range(_STILL_COUNT):
             _write_still(root / STILLS, f"reef_{number:06}_000000", Aquarium(1000 + number))
@@ -50,7 +50,7 @@ def _write_clip(root: Path, name: str, aquarium: Aquarium, frames: int) -> Clip:
             rle = Rle.from_patch(Patch(0, 0, ids == fish), HEIGHT, WIDTH)
             masks.append(Mask(frame, str(1000 + fish), "car", rle))
     clip = Clip(tuple(masks))
-    mots_text.write(root / "instances_txt" / f"{name}.txt", clip)
+    write_text(root / "instances_txt" / f"{name}.txt", mots_text.text_of(clip))
     return clip
 
 

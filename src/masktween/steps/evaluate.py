@@ -22,7 +22,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Return J and F by split and model. The files hold those by size as well."""
     index = Index.read(index_folder)
-    fillers = {**recipe.baselines(), **recipe.variants(model), CANDIDATE: recipe.load(model)}
+    fillers = {**recipe.baselines(index), **recipe.variants(model), CANDIDATE: recipe.load(model)}
     val, test = (recipe.score(fillers, index, split) for split in ("val", "test"))
     scores = pd.concat([val, test], ignore_index=True) if len(test) else val
     found = summaries(scores)

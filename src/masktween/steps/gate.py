@@ -87,7 +87,7 @@ def _compare(
     if fillers:
         fresh = recipe.score(fillers, index, "val")
         scores = pd.concat([scores[~scores["model"].isin(fillers)], fresh])
-    rivals = [*recipe.baselines(), *(role for role in fillers if role != CANDIDATE)]
+    rivals = [*recipe.baselines(index), *(role for role in fillers if role != CANDIDATE)]
     return compare(scores, rivals, recipe.settings.gate, recipe.settings.seed)
 
 

@@ -9,6 +9,7 @@ from masktween.datasets.index import STILLS, Index, index_rows, index_table
 from masktween.datasets.source import Source
 from masktween.errors import InputError
 from masktween.formats import cityscapes
+from masktween.formats.frames import Frames
 from masktween.storage import localize
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ def merge(index_folder: Path, stills: Source | None, out: Path) -> int:
         row
         for labels, image in cityscapes.stills(root).items()
         if image.is_file()
-        for row in index_rows(root, STILLS, image.stem, cityscapes.read(labels), {0: image})
+        for row in index_rows(root, STILLS, image.stem, cityscapes.read(labels), Frames({0: image}))
     )
     misfits = table[
         (table["height"] != table["image_height"]) | (table["width"] != table["image_width"])
@@ -35,6 +36,6 @@ def merge(index_folder: Path, stills: Source | None, out: Path) -> int:
         first = misfits.iloc[0]
         raise InputError(f"{root / first['place']}: not the size of {root / first['image']}")
     joined = pd.concat([index.table, table], ignore_index=True)
-    Index(joined, {**index.sources, STILLS: stills}).write(out)
+    Index(joined, {**index.sources, STILLS: stills}, index.classes).write(out)
     log.info(f"added {len(table):,} instances from {table['clip'].nunique():,} stills to train")
     return len(table)

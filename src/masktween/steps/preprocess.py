@@ -5,36 +5,41 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from masktween.datasets import davis, kitti_mots, splits
+from masktween.datasets import splits
+from masktween.datasets.alignment import check_numbering
 from masktween.datasets.index import Index, index_rows, index_table
+from masktween.datasets.loading import load
 from masktween.datasets.source import Source
-from masktween.errors import InputError
-from masktween.formats.frames import numbered
-from masktween.storage import listing, localize, write_text
+from masktween.formats.frames import Frames
+from masktween.storage import localize, write_text
 
 log = logging.getLogger(__name__)
+_KITTI_CLASS = "car"  # its pedestrians are kept as a test of an unseen class
 
 
 def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, int]]]:
     """Return the counts of masks by class and split."""
     sources = {f"video-{n}" if n > 1 else "video": source for n, source in enumerate(data, 1)}
     rows: list[dict[str, Any]] = []
-    by_clip = {}
+    by_clip, classes = {}, set()
     for name, source in sources.items():
         root = localize(source.uri)
-        layout = kitti_mots.find(root) or davis.find(root)
-        if not layout:
-            raise InputError(
-                f"{root}: expected the layout of {kitti_mots.EXPECTED}; or of {davis.EXPECTED}"
-            )
-        for sequence, split in sorted(splits.by_sequence(layout).items()):
-            clip = f"{name}/{sequence}" if len(sources) > 1 else sequence
-            folder = layout.frames / sequence
-            images = numbered(folder) if folder.is_dir() and listing(folder) else {}
-            rows += index_rows(root, name, clip, layout.read(layout.labels[sequence]), images)
-            by_clip[clip] = split
+        labels = load(root, root, is_strict=False)
+        by_sequence = splits.by_sequence(root, [clip.name for clip in labels.clips])
+        for clip, frames in labels.footage(root):
+            own = f"{name}/{clip.name}" if len(sources) > 1 else clip.name
+            if frames:
+                check_numbering(clip, frames)
+            masks = clip.manual().masks
+            rows += index_rows(root, name, own, masks, frames or Frames({}))
+            by_clip[own] = by_sequence[clip.name]
+            classes |= {_KITTI_CLASS} if splits.is_kitti(root) else {m.category for m in masks}
+        for note in labels.notes:
+            log.info("%s", note)
+        if filled := sum(not mask.is_manual for clip in labels.clips for mask in clip.masks):
+            log.info(f"{filled:,} masks were filled by a model, and are not used")
     table = splits.assign(index_table(rows), by_clip)
-    index = Index(table, sources)
+    index = Index(table, sources, tuple(sorted(classes)))
     index.write(out)
     found = index.counts()
     write_text(out / "counts.json", json.dumps(found, indent=2) + "\n")

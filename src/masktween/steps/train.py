@@ -29,11 +29,11 @@ def train(
     """Write a model folder with the loss curves of every stage so far; return the best epoch."""
     log.info("training on %s", best_device())
     torch.set_flush_denormal(True)  # sharp attention makes many, and some CPUs crawl on them
-    with _start(recipe, earlier, workdir) as start:
+    with _start(recipe, earlier, workdir) as start, Index.read(index).unpacked("train") as data:
         checkpoint = _checkpoint(recipe, stage, index, start, workdir)
         # A run that goes on from another must not draw that one's examples again.
         torch.manual_seed(recipe.settings.seed + crc32((recipe.registered_start or "").encode()))
-        history = pd.DataFrame(recipe.train(Job(stage, Index.read(index), start, out, checkpoint)))
+        history = pd.DataFrame(recipe.train(Job(stage, data, start, out, checkpoint)))
     if earlier:
         shutil.copytree(earlier / HISTORY, out / HISTORY, dirs_exist_ok=True)
     write_text(out / HISTORY / f"{stage}.csv", history.to_csv(index=False))
@@ -48,13 +48,10 @@ def _start(recipe: Recipe[Any], earlier: Path | None, workdir: Path) -> Iterator
     if earlier or not recipe.registered_start:
         yield earlier
         return
-    from masktween.registry.client import Registry
+    from masktween.registry.client import registered_folder
 
     log.info("starting from %s", recipe.registered_start)
-    with (
-        Registry.opened(workdir, create=False) as registry,
-        registry.model_folder(recipe.registered_start) as folder,
-    ):
+    with registered_folder(recipe.registered_start, workdir) as folder:
         yield folder
 
 

@@ -61,7 +61,7 @@ def _expectations(index: Index, settings: Settings) -> Iterator[tuple[str, pd.Da
 
     # Checks of values pass on an empty table, so the counts of rows stand beside them.
     some_rows = expect.ExpectTableRowCountToBeBetween(min_value=1)
-    wanted = " or ".join(settings.task.categories)
+    wanted = " or ".join((settings.task.categories or index.classes)[:_ROWS_IN_MESSAGE]) or "any"
     for split in ("train", "val"):
         hidden = [mask.key for _, task, _ in tasks(index, split, settings) for mask in task.hidden]
         name = f"{split} has {wanted} masks with frames, between two others of their track"

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from masktween.datasets.index import Index
-from masktween.filling.plan import plan_gaps
+from masktween.filling.plan import Scope, plan_gaps
 from masktween.labels import Pixels, Rle
 from masktween.labels.hiding import hide
 from masktween.metrics.masks import score_mask
@@ -46,7 +46,7 @@ def _trials(
         truths = {mask.key: mask.rle for mask in task.hidden if mask.rle.area()}
         if not truths:
             continue
-        gaps, _ = plan_gaps(task.keyframes, frames, task.boxes if has_boxes else None)
+        gaps, _ = plan_gaps(task.keyframes, frames, Scope(task.boxes if has_boxes else None))
         for guess, signs in filler.findings(gaps[-share:], frames):
             true = truths.get((guess.frame, guess.gap.keyframes[0].track))
             if guess.patch and true:

@@ -1,0 +1,1 @@
+"""Which masks were drawn and which filled, and what a person has changed since."""

@@ -1,0 +1,127 @@
+"""The file beside each output, which lists its masks. A filled mask's stamp is its entry there."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from masktween.formats.stored import read_stored
+from masktween.labels import MANUAL, Box, Clip, Key, Mask
+from masktween.storage import content_digest, whole, write_text
+
+_SUFFIX = ".provenance"  # not .json, which other tools would take for labels
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Entry(_Strict):
+    origin: str = MANUAL
+    confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    frame: int
+    id: str
+    pixels: str  # their digest
+    box: Box | None = None
+    keyframes: tuple[str, ...] = ()  # the digests of those that it was filled from
+    prompt: Box | None = None  # the box that it was filled from
+    accepted: bool = False
+
+
+class Page(_Strict):
+    """One clip, under the ids that the output has."""
+
+    name: str
+    masks: list[Entry] = []
+    deleted: list[Key] = []
+    exits: list[Key] = []
+    names: dict[str, tuple[str, str]] = {}  # the id and class that a track really has
+
+
+class Ledger(_Strict):
+    version: Literal[1]
+    output: str  # its digest, as it was written
+    clips: list[Page]
+
+    def page(self, name: str, is_alone: bool) -> Page | None:
+        """A lone clip is often named after its file, and so renamed with it."""
+        if is_alone and len(self.clips) == 1:
+            return self.clips[0]
+        return next((page for page in self.clips if page.name == name), None)
+
+
+def entry_of(mask: Mask, box: Box | None = None) -> Entry:
+    return Entry(
+        origin=mask.origin,
+        confidence=None if mask.is_manual else round(mask.confidence, 4),
+        frame=mask.frame,
+        id=mask.track,
+        pixels=mask.rle.digest(),
+        box=box,
+        keyframes=mask.basis.keyframes,
+        prompt=mask.basis.box,
+        accepted=mask.is_accepted and box is not None,  # beside a stamp it is a checkbox
+    )
+
+
+def page_of(clip: Clip, names: dict[str, tuple[str, str]]) -> Page:
+    """Masks are listed only once some are filled: until then, deleting one means nothing."""
+    is_filled = clip.deleted or not all(mask.is_manual for mask in clip.masks)
+    masks = sorted(clip.masks if is_filled else (), key=lambda mask: mask.key)
+    return Page(
+        name=clip.name,
+        masks=[entry_of(mask, mask.rle.box()) for mask in masks],
+        deleted=sorted(clip.deleted),
+        exits=sorted(clip.exits),
+        names=names,
+    )
+
+
+def with_stamp(mask: Mask) -> Mask:
+    stamp = "" if mask.is_manual else entry_of(mask).model_dump_json(exclude_defaults=True)
+    return mask if stamp == mask.stamp else replace(mask, stamp=stamp)
+
+
+def stamp_of(mask: Mask) -> Entry | None:
+    """None also where a person has typed over it, or copied the mask to another frame."""
+    try:
+        entry = Entry.model_validate_json(mask.stamp) if mask.stamp else None
+    except ValidationError:
+        return None
+    return entry if entry and entry.frame == mask.frame else None
+
+
+def ledger_path(output: Path) -> Path:
+    return output.resolve().with_name(output.resolve().name + _SUFFIX)
+
+
+def _pending(output: Path) -> Path:
+    return ledger_path(output).with_name(f".{ledger_path(output).name}")
+
+
+def read_ledger(output: Path) -> Ledger | None:
+    if not output.resolve().name:
+        return None
+    if _pending(output).is_file() and output.exists():
+        ledger = read_stored(_pending(output), Ledger)
+        if ledger.output == content_digest(output):
+            return ledger
+    return read_stored(ledger_path(output), Ledger) if ledger_path(output).is_file() else None
+
+
+@contextmanager
+def with_ledger(output: Path, pages: Sequence[Page]) -> Iterator[Path]:
+    """Like `whole`. No rename moves two files, so the new ledger waits under another name.
+
+    If the program dies in between, its digest tells readers whether the waiting one is true.
+    """
+    with whole(output, replaces_folder=True) as draft:
+        yield draft
+        ledger = Ledger(version=1, output=content_digest(draft), clips=list(pages))
+        if _pending(output).is_file() and (left := read_ledger(output)):
+            write_text(ledger_path(output), left.model_dump_json(exclude_defaults=True) + "\n")
+        write_text(_pending(output), ledger.model_dump_json(exclude_defaults=True) + "\n")
+    _pending(output).replace(ledger_path(output))
