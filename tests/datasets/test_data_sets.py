@@ -4,6 +4,7 @@ import pytest
 
 from masktween import InputError, convert, fill, score
 from masktween.datasets.index import Index
+from masktween.datasets.loading import load
 from masktween.datasets.saving import write_clip
 from masktween.datasets.source import Source
 from masktween.formats import boxes_csv
@@ -97,3 +98,34 @@ def test_real_davis_goes_in_and_out_in_one_call(reference, tmp_path):
     davis = reference / "data" / "davis"
     convert(davis, tmp_path / "all.json", frames=davis)
     assert score(tmp_path / "all.json", davis)[:3] == (100, 100, 42 * 19)
+
+
+@pytest.mark.parametrize(
+    ("labels", "frames"),
+    [
+        ("{}/labels.xml", "{}/take.mp4"),
+        ("{}/annotations.xml", "{}/images"),
+        ("train/{}/gt/gt.txt", "train/{}/img1"),
+        ("train/Annotations/{}", "train/JPEGImages/{}"),
+        ("labels/{}.json", "videos/{}.MP4"),
+    ],
+)
+def test_each_clip_finds_its_own_frames_in_the_usual_layouts(tmp_path, labels, frames):
+    for name, count in ("a", 7), ("b", 9):
+        write_clip(tmp_path / labels.format(name), Clip(tuple(TRUTH[::3])))
+        if "." in frames:
+            (path := tmp_path / frames.format(name)).parent.mkdir(exist_ok=True)
+            write_video(path, [filmed(TRUTH)[0]] * count)
+        else:
+            write_frames(tmp_path / frames.format(name), range(count))
+    assert [len(own.numbers) for _, own in load(tmp_path).footage(tmp_path)] == [7, 9]
+
+
+def test_youtube_voss_classes_are_read_and_stay_with_the_output(tmp_path):
+    write_clip(
+        tmp_path / "vos" / "Annotations" / "a", Clip((mask(0, track="2", category="object"),))
+    )
+    meta = '{"videos": {"a": {"objects": {"2": {"category": "seal"}}}}}'
+    (tmp_path / "vos" / "meta.json").write_text(meta)
+    convert(tmp_path / "vos", tmp_path / "out")
+    assert load(tmp_path / "out").clips[0].classes() == {"2": "seal"}

@@ -173,3 +173,11 @@ def test_a_broken_mask_is_named(tmp_path, fields, cause):
     good = {"label": "car", "rle": "0, 4", "left": 0, "top": 0, "width": 2, "height": 2}
     with pytest.raises(InputError, match=rf"a\.xml: image 0\.png, shape 1: .*{cause}"):
         load(cvat(tmp_path / "a.xml", image(0, "0.png", element("mask", **good | fields))))
+
+
+@pytest.mark.parametrize(
+    "drawn", [[track(3, polygon(10, frame=2))], [lone_mask(0, 0, 9), lone_mask(1, 2, 10)]]
+)
+def test_a_table_of_boxes_finds_its_track_by_cvats_id_or_else_by_place(tmp_path, drawn):
+    (tmp_path / "boxes.csv").write_text("frame,id,x,y,w,h\n1,3,10,10,10,10\n4,3,12,10,10,10\n")
+    assert frames_of(filled(tmp_path, *drawn, boxes=tmp_path / "boxes.csv")) == [1, 4]

@@ -132,3 +132,21 @@ def test_labelmes_tracks_are_named_by_group_or_label_or_else_linked(
     assert new["shapes"][0]["flags"] == {"wet": True, "masktween_accepted": False}
     assert (tmp_path / "out" / new["imagePath"]).is_file()
     assert read_clip(tmp_path / "out").tracks().keys() == tracks
+
+
+def test_a_typed_label_loses_its_spaces_and_an_unknown_shape_is_not_passed_over(tmp_path):
+    folder = labelme(tmp_path, {0: [("cat ", None, 5)], 2: [("cat", None, 7)]})
+    assert list(read_clip(folder).tracks()) == ["cat"]
+    (folder / "000002.json").write_text(
+        (folder / "000002.json").read_text().replace("poly", "Poly")
+    )
+    with pytest.raises(InputError, match=r"000002\.json: shapes\.0\.shape_type"):
+        load(folder)
+
+
+def test_youtube_vis_gives_boxes_and_keeps_them_as_they_were_drawn(tmp_path):
+    own = content(path := youtube_vis(tmp_path / "in.json"))
+    own["annotations"][0]["bboxes"] = [None, [13.5, 9, 12, 12], None]
+    path.write_text(json.dumps(own))
+    assert [one.frame for one in filled(tmp_path, path, boxes=path).filled] == [2]
+    assert content(tmp_path / "out.json")["annotations"][0]["bboxes"][1] == [13.5, 9, 12, 12]

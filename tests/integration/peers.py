@@ -34,7 +34,7 @@ def trackeval(name, **settings):
     from pycocotools import mask
 
     data = getattr(trackeval.datasets, name)({"TRACKERS_TO_EVAL": [], **settings})
-    for frame, masks in enumerate(data._load_raw_file(None, "clip", True)["dets"]):
+    for frame, masks in enumerate(data._load_raw_file(None, "clip", True)["gt_dets"]):
         for one in masks:
             yield frame, text(mask.decode(one))
 

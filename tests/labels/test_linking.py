@@ -36,3 +36,7 @@ def test_real_cars_on_every_sixth_frame_are_linked_as_people_linked_them(referen
         right += [last[mask.track] == track] if mask.track in last else []
         last[mask.track] = track
     assert sum(right) / len(right) > 0.9
+
+
+def test_a_new_object_beside_a_filled_mask_does_not_take_its_place():
+    assert [link([at(0, 0, "7"), at(0, x)], [(0, "7")]).tracks[1] for x in (2, 8)] == ["7", "m1"]

@@ -6,7 +6,8 @@ from pathlib import Path
 from masktween.api.models import AnyPath, optional
 from masktween.datasets.alignment import Numbering, aligned
 from masktween.datasets.loading import load
-from masktween.datasets.saving import Output, save
+from masktween.datasets.output import Output
+from masktween.datasets.saving import save
 
 
 def convert(

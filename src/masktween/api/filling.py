@@ -9,7 +9,8 @@ from masktween.api.models import AnyPath, Model, filler_of, optional
 from masktween.api.opening import jobs
 from masktween.datasets.alignment import Numbering, Order
 from masktween.datasets.loading import load
-from masktween.datasets.saving import Output, check_apart, save
+from masktween.datasets.output import Output, check_apart
+from masktween.datasets.saving import save
 from masktween.errors import InputError
 from masktween.filling import Filling, fill_clip
 from masktween.filling.accepting import accepted
@@ -74,8 +75,14 @@ def fill(
     if review or overlay:
         from masktween.reports.review import Review
 
+        videos = [
+            job.aligned.frames.video.path for job in work.values() if job.aligned.frames.video
+        ]
         for shown in filter(None, map(optional, (review, overlay))):
-            check_apart(shown, [*inputs, output.path])
+            check_apart(shown, [*inputs, *videos, output.path])
+            check_apart(output.path, [shown])
+        if review:
+            check_apart(Path(review), [optional(overlay)])
         pages = Review(optional(review), optional(overlay))
 
     filler = filler_of(model, workdir)

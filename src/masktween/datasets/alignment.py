@@ -85,8 +85,10 @@ def _described(clip: Clip, frames: Frames) -> Clip:
 
 
 def _completed(listed: str, file: str | None) -> str:
-    """The file's real name, in the folder that the labels know it in."""
-    return listed.removesuffix(naming.base(listed)) + file if file else listed
+    """The labels' own way of naming frames stands; the file gives its true suffix."""
+    if not listed or not file or naming.stem(listed) != naming.stem(file):
+        return listed or file or ""
+    return listed.removesuffix(naming.base(listed)) + file
 
 
 def _in_text_order(frames: Frames) -> list[int]:

@@ -15,9 +15,9 @@ def frames_of(root: Path, clip: Clip, is_alone: bool, labels: Path | None = None
     """None if `root` has none for it. `labels` is a folder whose images are masks."""
     if not root.exists():
         raise InputError(f"{root}: no such folder or video file")
-    names = [
-        name for name in (*_folders_named(clip), *clip.listing.homes, clip.name) if _is_inside(name)
-    ]
+    homes = sorted((clip.name, *clip.listing.homes), key=lambda name: "/" not in name)
+    known = (*_folders_named(clip), *homes, naming.base(clip.name))
+    names = [name for name in dict.fromkeys(known) if _is_inside(name)]
     is_own = is_alone or (root.stem if root.is_file() else root.resolve().name) in map(
         naming.base, names
     )

@@ -3,21 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from masktween.datasets.finding import label_paths
 from masktween.datasets.footage import frames_of
+from masktween.datasets.identities import Classes, linked
 from masktween.errors import InputError
 from masktween.formats import cvat, labelme
 from masktween.formats.catalog import read_document
 from masktween.formats.document import Document, check_sound, check_unique
 from masktween.formats.frames import Frames
-from masktween.labels import Boxed, Clip, Size
-from masktween.labels.linking import link
+from masktween.labels import Clip, Size
 from masktween.provenance.ledger import Ledger, Page, page_of, read_ledger
 from masktween.provenance.restoring import restored
-
-_DOUBTS_TOLD = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Labels:
     notes: list[str] = field(default_factory=list)
     unrecorded: set[str] = field(default_factory=set)  # filled clips whose ledger is lost
 
-    @property
+    @cached_property
     def clips(self) -> list[Clip]:
         return [clip for document in self.documents for clip in document.clips]
 
@@ -40,14 +39,25 @@ class Labels:
         """Its clip that stands for `clip` of `others`."""
         if len(self.clips) == len(others.clips) == 1:
             return self.clips[0]
-        return next((own for own in self.clips if own.name == clip.name), None)
+        return self._by_name.get(clip.name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Clip]:
+        return {clip.name: clip for clip in self.clips}
 
     def footage(self, root: Path) -> Iterator[tuple[Clip, Frames | None]]:
-        is_alone = len(self.clips) == 1
-        for document in self.documents:
+        """For labels in a folder of a data set, the same folder of `root` is tried first."""
+        homes = [PurePosixPath(name).parents[:-1] if name else () for name in self.names]
+        within = Counter(
+            h for own, d in zip(homes, self.documents, strict=True) for h in own for _ in d.clips
+        )
+        for own, document in zip(homes, self.documents, strict=True):
             masks = None if document.format == labelme.NAME else document.path
+            places = [(root / home, within[home] == 1) for home in own if (root / home).is_dir()]
             for clip in document.clips:
-                yield clip, frames_of(root, clip, is_alone, masks)
+                tries = (*places, (root, len(self.clips) == 1))
+                found = (frames_of(place, clip, is_alone, masks) for place, is_alone in tries)
+                yield clip, next(filter(None, found), None)
 
 
 def load(
@@ -67,35 +77,23 @@ def load(
     labels = Labels(documents, list(paths))
     if not labels.clips:
         raise InputError(f"{path}: lists no frames")
-    is_alone = len(labels.clips) == 1
+    is_alone, classes = len(labels.clips) == 1, Classes()
     earlier, clips = _earlier(previous) if previous else None, []
     for (name, own), document in zip(paths.items(), documents, strict=True):
         is_nested = own.name == "instances"  # Datumaro's dialect is written as the folder above
         ledger = read_ledger(own) or (read_ledger(own.parent) if is_nested else None)
         for clip in document.clips:
             page = ledger.page(clip.name, len(document.clips) == 1) if ledger else None
-            clip = replace(clip, name=_name(name, clip, document, len(paths)))
+            listing = clip.listing._replace(homes=(*clip.listing.homes, clip.name))
+            clip = replace(clip, name=_name(name, clip, document, len(paths)), listing=listing)
             if earlier:
                 page = earlier.page(clip.name, is_alone) or page
-            clips.append(_settled(clip, page, document, labels, is_strict))
-    repeats = Counter(clip.name for clip in clips)
-    clips = [
-        c
-        if repeats[c.name] == 1
-        else replace(
-            c, name=f"{c.name}-{n}", listing=c.listing._replace(homes=(*c.listing.homes, c.name))
-        )
-        for n, c in enumerate(clips, 1)
-    ]
-    if (
-        earlier
-        and len(clips) + len(earlier.clips) > 2
-        and not repeats.keys() & {p.name for p in earlier.clips}
-    ):
+            clips.append(classes.given(_settled(clip, page, document, labels, is_strict), own))
+    if earlier and not any(earlier.page(clip.name, is_alone) for clip in clips):
         raise InputError(f"{previous}: has no clip of the same name as one in {path}")
     documents = [
         replace(one, before=[clip.renamed(clip.aliases) for clip in one.clips])
-        for one in labels.with_clips(clips).documents
+        for one in labels.with_clips(_told_apart(clips)).documents
     ]
     return replace(labels, documents=documents)
 
@@ -114,6 +112,14 @@ def _name(in_set: str, clip: Clip, document: Document, documents: int) -> str:
     return in_set if len(document.clips) == 1 else clip.name
 
 
+def _told_apart(clips: list[Clip]) -> list[Clip]:
+    repeats = Counter(clip.name for clip in clips)
+    for at, clip in enumerate(clips):
+        if repeats[clip.name] > 1:
+            clips[at] = replace(clip, name=f"{clip.name}-{at + 1}")
+    return clips
+
+
 def _settled(
     clip: Clip, page: Page | None, document: Document, labels: Labels, is_strict: bool
 ) -> Clip:
@@ -124,37 +130,12 @@ def _settled(
     clip = restored(clip, page)
     if not page and not all(mask.is_manual for mask in clip.masks):
         labels.unrecorded.add(clip.name)
-    clip = _linked(clip, labels.notes)
+    clip = linked(clip, labels.notes)
     drawn = {mask.key for mask in clip.masks if mask.is_manual}
     masks = tuple(mask for mask in clip.masks if mask.is_manual or mask.key not in drawn)
     if is_strict:
         check_unique(masks)
     return replace(clip, masks=masks, deleted=clip.deleted - drawn)
-
-
-def _linked(clip: Clip, notes: list[str]) -> Clip:
-    loose = sum(not mask.track for mask in clip.masks)
-    if not loose and all(one.track for one in clip.boxes):
-        return clip
-    objects = [Boxed(m.frame, m.track, m.category, m.rle.box()) for m in clip.masks]
-    tracks, doubts = link(objects, [mask.key for mask in clip.masks if not mask.is_manual])
-    masks = tuple(
-        m if m.track else replace(m, track=t) for m, t in zip(clip.masks, tracks, strict=True)
-    )
-    if loose:
-        made = len(
-            {track for mask, track in zip(clip.masks, tracks, strict=True) if not mask.track}
-        )
-        notes.append(
-            f"{clip.name}: {loose:,} masks had no id, and were linked into {made:,} tracks"
-        )
-    notes += [f"{clip.name}: ambiguous: {doubt}" for doubt in doubts[:_DOUBTS_TOLD]]
-    if len(doubts) > _DOUBTS_TOLD:
-        notes.append(f"{clip.name}: {len(doubts) - _DOUBTS_TOLD:,} more links are ambiguous")
-    objects = [one._replace(track=track) for one, track in zip(objects, tracks, strict=True)]
-    tracks = link([*clip.boxes, *objects], [one[:2] for one in objects]).tracks
-    boxes = tuple(one._replace(track=track) for one, track in zip(clip.boxes, tracks, strict=False))
-    return replace(clip, masks=masks, boxes=boxes, is_linked=True)
 
 
 def _earlier(previous: Path) -> Ledger:

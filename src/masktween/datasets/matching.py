@@ -61,20 +61,24 @@ def read_boxes(path: Path, labels: Labels, frames: Path) -> dict[str, Boxes]:
     other = None if tables else load(path, frames)
     for clip in labels.clips:
         if clip.name in tables:
-            real = {
-                alias: track
-                for track, (alias, _) in clip.aliases.items()
-                if alias not in clip.aliases
-            }
-            boxes = boxes_csv.read(tables[clip.name])
-            found[clip.name] = {(f, real.get(t, t)): box for (f, t), box in boxes.items()}
+            found[clip.name] = _under_its_ids(boxes_csv.read(tables[clip.name]), clip)
         elif other and (own := other.named(clip, labels)):
-            given = list(own.boxes) if own.masks == clip.masks else boxes_of(own)
+            is_same = other.documents[0].path.samefile(labels.documents[0].path)
+            given = list(own.boxes) if is_same else boxes_of(own)
             names = matched(given, _keyframe_boxes(clip, given))
             found[clip.name] = {(one.frame, names[one.track]): one.box for one in given}
     if not found:
         raise InputError(f"{path}: has no boxes for any clip of the labels, by name")
     return found
+
+
+def _under_its_ids(boxes: Boxes, clip: Clip) -> Boxes:
+    """A table may use the ids in the labels' file; and it cannot know ids that were made up."""
+    names = {new: track for track, (new, _) in clip.aliases.items() if new not in clip.aliases}
+    if clip.is_linked and not {track for _, track in boxes} <= clip.classes().keys():
+        given = [Boxed(*key, "", box) for key, box in boxes.items()]
+        names = matched(given, _keyframe_boxes(clip, given))
+    return {(frame, names.get(track, track)): box for (frame, track), box in boxes.items()}
 
 
 def _keyframe_boxes(clip: Clip, given: Sequence[Boxed]) -> list[Boxed]:

@@ -50,7 +50,7 @@ def read_document(path: Path, size_of: Sizer = lambda _: None) -> Document:
 
 def is_labelme(folder: Path) -> bool:
     files = [path for path in listing(folder) if path.suffix.lower() == ".json"]
-    return any(b'"shapes"' in head(path) for path in files[:3])
+    return any(sign in head(path) for path in files[:3] for sign in (b'"shapes"', b'"imageData"'))
 
 
 def head(path: Path) -> bytes:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -35,13 +35,24 @@ from masktween.labels.rle import check_size
 NAME = "labelme"
 _IGNORE = "__ignore__"
 _VERSION = "5.4.1"  # the first with mask shapes
+_Kind = Literal[
+    "polygon",
+    "mask",
+    "circle",
+    "rectangle",
+    "oriented_rectangle",
+    "point",
+    "points",
+    "line",
+    "linestrip",
+]
 
 
 class _Shape(BaseModel):
     label: Id
     points: list[Any]
     group_id: Id | None = None
-    shape_type: str | None = None
+    shape_type: _Kind | None = None
     mask: str | None = None
     flags: dict[str, Any] | None = None
     description: Any = None
@@ -69,7 +80,7 @@ def read(path: Path) -> Document:
         size = file.imageHeight, file.imageWidth
         extras["attributes"] += len(file.flags or ())
         for number, (shape, record) in enumerate(zip(file.shapes, content["shapes"], strict=True)):
-            category = IGNORE if shape.label == _IGNORE else str(shape.label)
+            category = IGNORE if shape.label == _IGNORE else str(shape.label).strip()
             with at(place := f"{own}: shapes.{number}"):
                 points = segmentation.outline(shape.points)
                 rle = _pixels(shape, points, size)

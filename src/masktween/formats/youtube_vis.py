@@ -35,6 +35,7 @@ class _Track(BaseModel):
     category_id: Id
     segmentations: list[Any] | None = None
     bboxes: list[Bbox | tuple[()] | None] | None = None
+    areas: list[Any] | None = None
     iscrowd: bool | None = False
     attributes: dict[str, Any] | None = None
     masktween_filled: list[str | None] | None = None
@@ -95,7 +96,7 @@ def _objects(
 ) -> Iterator[Mask | Boxed]:
     blank = [None] * len(listing.names)
     lists = [own or blank for own in (track.segmentations, track.bboxes, track.masktween_filled)]
-    if any(len(own) != len(blank) for own in lists):
+    if any(len(own) != len(blank) for own in (*lists, track.areas or blank)):
         raise InputError(
             f"{place}: its lists do not have one entry for each of {len(blank)} frames"
         )
@@ -124,7 +125,8 @@ def write(document: Document, path: Path) -> None:
     for mask in document.dropped():
         record, slot = mask.records
         for key in (key for key in (*_LISTS, STAMP) if record.get(key)):
-            record[key][slot] = None
+            if key != "bboxes" or record[key][slot] == list(mask.rle.box()):  # else a person's
+                record[key][slot] = None
     for place, clip in enumerate(document.clips):
         video, tracks = clip.native or (_new_video(clip, content), [])
         slots = _slots(clip, video, tracks, document.is_addition)
@@ -141,12 +143,13 @@ def write(document: Document, path: Path) -> None:
                 entries[STAMP] = mask.stamp or None
             for key, value in entries.items():
                 record[key] = record.get(key) or [None] * len(slots)
-                record[key][slots[mask.frame]] = value
+                if key != "bboxes" or not record[key][slots[mask.frame]]:
+                    record[key][slots[mask.frame]] = value
         for one in clip.boxes:
             listed = new[one.track]["bboxes"]
             listed[slots[one.frame]] = listed[slots[one.frame]] or one.box
     if document.is_addition:
-        content["annotations"] = [r for r in content["annotations"] if any(r["segmentations"])]
+        content["annotations"] = [r for r in content["annotations"] if any(r.get(STAMP) or ())]
     write_json(path, content)
 
 

@@ -13,6 +13,7 @@ from masktween.labels.geometry import Box, Pixels
 
 # A distance of 1 is a shift by the object's own size, or a size that differs by a factor of e.
 _NEAR, _DRIFT, _FAR = 1.0, 0.25, 4.0  # the widest link: at least, more for each frame, at most
+_INSTEAD = 0.4  # the widest to a track whose own object there it would replace
 _MARGIN = 0.3  # a second choice that is no further off than this makes a link doubtful
 _LONG = 2.0  # so does its own distance
 _UNSEEN_COST, _MEMORY = 0.1, 30  # for each labelled frame that a track was not on, up to so many
@@ -33,19 +34,21 @@ def link(objects: Sequence[Boxed], replaceable: Collection[Key] = ()) -> Links:
     links = Links([one.track for one in objects], [])
     taken = set(links.tracks)
     names = (name for number in count(1) if (name := f"m{number}") not in taken)
-    occupied = {one[:2] for one in objects} - set(replaceable)
+    reaches = dict.fromkeys((one[:2] for one in objects), -1.0) | dict.fromkeys(
+        replaceable, _INSTEAD
+    )
     classes = defaultdict(list)
     for at in sorted(range(len(objects)), key=lambda at: objects[at].frame):
         classes[objects[at].category].append(at)
     for places in classes.values():
-        _link_class(objects, places, occupied, names, links)
+        _link_class(objects, places, reaches, names, links)
     return links
 
 
 def _link_class(
     objects: Sequence[Boxed],
     places: list[int],
-    occupied: set[Key],
+    reaches: dict[Key, float],
     names: Iterator[str],
     links: Links,
 ) -> None:
@@ -60,9 +63,9 @@ def _link_class(
     for turn, (frame, own) in enumerate(loose.items()):
         recent = {track: seen for track, seen in recent.items() if turn - seen[0] <= _MEMORY}
         options = [
-            _Option(track, _expected(seen, frame), _NEAR, 0)
+            _Option(track, _expected(seen, frame), reach, 0)
             for track, seen in named.items()
-            if (frame, track) not in occupied
+            if (reach := reaches.get((frame, track), _NEAR)) > 0
         ]
         for track, (last, seen) in recent.items():
             reach = min(_NEAR + _DRIFT * (frame - seen[-1].frame), _FAR)

@@ -149,13 +149,25 @@ def _in_images(task: Task, path: Path) -> Iterator[_Shape]:
 def _in_tracks(task: Task, path: Path) -> Iterator[_Shape]:
     for track in task.tracks:
         shapes = [shape for shape in track if shape.tag != "attribute"]
-        is_real = sum(not is_set(shape, "outside") for shape in shapes) > 1
+        is_real = _is_real(shapes, task)
         name, label = track.get("id", "").strip(), track.get("label", "")
         for shape in shapes:
             frame = whole_number(shape.get("frame"), f"a frame of track {name}")
             place = f"{path}: track {name}, frame {frame}"
             own = frame - task.shift, label, _group(track), name if is_real else ""
             yield _Shape(Record(track, shape), place, *own, None)
+
+
+def _is_real(shapes: list[Element], task: Task) -> bool:
+    """Whether it is more than CVAT makes of a lone shape, which it ends at once."""
+    if sum(not is_set(shape, "outside") for shape in shapes) > 1:
+        return True
+    frames = [whole_number(shape.get("frame"), "a shape's frame") - task.shift for shape in shapes]
+    if not shapes or shapes[0].tag == "mask" or attributes_of(shapes[0]).get(TRACK):
+        return False
+    if len(frames) == 1:
+        return task.stop is None or frames[0] + task.step < task.stop
+    return frames[1] > frames[0] + task.step
 
 
 def _tracks(shapes: list[_Shape]) -> Iterator[str]:

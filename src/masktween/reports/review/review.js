@@ -110,7 +110,7 @@ function drawView(picture, masks) {
   pen.imageSmoothingEnabled = scale < 3;
   for (const shape of state.hasOverlay ? shapes.filter((shape) => shape.spans.length) : []) {
     const colour = clip.tracks[shape.track].colour, edge = shape.level === DRAWN ? [255, 255, 255] : colour;
-    pen.globalAlpha = state.track === null || shape.track === state.track ? 1 : 0.45;
+    pen.globalAlpha = state.track === null || shape.track === state.track ? 1 : 0.65;
     pen.drawImage(sprite(shape, colour, edge, Math.ceil(1.4 / scale)), shape.left, shape.top);
   }
 }
@@ -270,7 +270,7 @@ function showClip(data) {
   clip = data;
   $("height").style.height = `${clip.tracks.length * ROW}px`;
   $("next").append(...clip.next.map(({ place, tracks }, at) =>
-    item(`Frame ${clip.frames[place]}: ${tracks.slice(0, 3).map(nameOf).join(", ")}`, () => suggested(at))));
+    item(`Frame ${clip.frames[place]}: ${tracks.slice(0, 3).map((rank) => clip.tracks[rank].id).join(", ")}`, () => suggested(at))));
   $("play").onclick = play;
   $("timeline").onpointerdown = $("timeline").onpointermove = onPoint;
   $("tracks").onscroll = drawBars;

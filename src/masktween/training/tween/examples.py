@@ -40,7 +40,7 @@ def draw(
         box = takes[0].patch.box
         if is_occluded:
             takes = mishaps.occluded(rng, footage, takes, box, wholly=rng.random() < 0.15)
-        if rng.random() < (0.05 if is_generated else 0.12):
+        if rng.random() < (0.06 if is_generated else 0.16):
             takes = mishaps.cut_off(rng, takes, box)
         if is_generated or is_occluded:
             takes = mishaps.filmed(rng, takes)
@@ -54,9 +54,9 @@ def _steps(rng: Generator) -> list[int]:
     luck, way = rng.random(), int(rng.choice([-1, 1]))
     if luck < 0.2:
         return [-1, 1]
-    if luck < 0.27:
+    if luck < 0.28:
         return [way * min(before, after)]
-    if luck < 0.33:  # following an object beyond its last keyframe
+    if luck < 0.36:  # following an object beyond its last keyframe
         return [way, way * (1 + after)]
     return [-before, after]
 
@@ -88,10 +88,15 @@ def _neighbours(track: Track, rank: int, steps: Sequence[int]) -> list[int]:
     if len(frames) == 1:
         return []
     near = np.flatnonzero(abs(frames - frames[rank]) <= _BREAK * np.median(np.diff(frames)))
-    ranks = np.clip(rank + np.array(steps), near[0], near[-1]).tolist()
-    if set(ranks) == {rank}:
-        ranks = np.clip(rank - np.array(steps), near[0], near[-1]).tolist()
-    return sorted(set(ranks) - {rank})
+
+    def reached(way: int) -> set[int]:
+        """The first mask that is at least so far off: among sparse keyframes, mostly the next."""
+        aims = frames[rank] + way * np.array(steps)
+        later, earlier = frames.searchsorted(aims), frames.searchsorted(aims, "right") - 1
+        ranks = np.where(aims > frames[rank], later, earlier).clip(near[0], near[-1])
+        return set(ranks.tolist()) - {rank}
+
+    return sorted(reached(1) or reached(-1))
 
 
 def _example(rng: Generator, takes: Sequence[Take], box: Box, side: int) -> Example | None:
@@ -105,7 +110,7 @@ def _example(rng: Generator, takes: Sequence[Take], box: Box, side: int) -> Exam
     if own.patch and (drawn or (_is_clear(own.patch) and rng.random() < 0.8)):
         box = own.patch.box
     if drawn:
-        box = _jittered(rng, box, 0 if rng.random() < 0.7 else rng.uniform(0.01, 0.035), 0)
+        box = _jittered(rng, box, 0 if rng.random() < 0.6 else rng.uniform(0.01, 0.035), 0)
     elif rng.random() < 0.07:  # a search that has gone astray, perhaps to a neighbour
         across, down = rng.choice([-1, 1]) * rng.uniform(0.6, 1.6), rng.normal(0, 0.3)
         box = box._replace(x=box.x + across * box.w, y=box.y + down * box.h)
