@@ -14,6 +14,7 @@ _SIDE = 20  # cells across the object
 _CONTEXT, _CONTEXT_WEIGHT = 4, 0.3  # cells round it that are matched too, and how much they count
 _REACH, _BLIND_REACH = 16, 44  # how many it may be off by, where its pace is known and where not
 _STRAY_COST = 1.3  # of being off by the whole reach, in logarithms of the mismatch
+_ZOOM_A_FRAME = 0.25  # at most, as a logarithm
 _NOISE = 30.0  # squared difference of colour that a true match has anyway
 
 
@@ -25,7 +26,11 @@ def expected_box(frame: int, shots: Sequence[Shot]) -> Box:
     share = (frame - first.frame) / (last.frame - first.frame)
     start, end = first.patch.box, last.patch.box
     if 0 < share < 1:
-        return start.towards(end, share / end.h / (share / end.h + (1 - share) / start.h))
+        # Depth changes both sides alike, and slowly; the rest is occlusion or the frame's edge.
+        most = _ZOOM_A_FRAME * (last.frame - first.frame)
+        changes = np.log([start.w / end.w, start.h / end.h]).clip(-most, most)
+        weight = share * float(np.exp(np.median([0, *changes])))
+        return start.towards(end, weight / (weight + 1 - share))
     near, ahead = start if share < 0 else end, start.towards(end, share)
     x, y = ahead.x + (ahead.w - near.w) / 2, ahead.y + (ahead.h - near.h) / 2
     return Box(x, y, near.w, near.h)
