@@ -31,7 +31,7 @@ class TweenRecipe(Recipe[TweenSettings]):
 
     def baselines(self, index: "Index") -> dict[str, "Filler"]:
         """Tuning the shipped model is worth it only if the result beats it on this footage."""
-        is_tuned = self.settings.backbone.start == "default" and not index.is_sample
+        is_tuned = self.settings.recipe == "tween" and not index.is_sample
         return super().baselines(index) | (
             {"the default model": self.load(SHIPPED)} if is_tuned else {}
         )
