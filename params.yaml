@@ -5,8 +5,7 @@ cityscapes: data/cityscapes
 recipe: tween
 seed: 0
 
-task:
-  categories: [car, object]
+task: {}
 backbone: {}
 transformer: {}
 evaluation:

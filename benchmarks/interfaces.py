@@ -5,7 +5,6 @@ python benchmarks/interfaces.py MODEL_FOLDER FRAMES LABELS
 The clip is cut to three frames, taken whole, and repeated ten times. Every second frame is filled.
 """
 
-import base64
 import sys
 import tempfile
 import time
@@ -23,6 +22,7 @@ from masktween.formats.frames import numbered
 from masktween.formats.images import read_image
 from masktween.labels import Clip
 from masktween.labels.hiding import Task, hide
+from masktween.registry.messages import request_of
 from masktween.registry.packaging import save_model
 
 
@@ -51,18 +51,8 @@ def lay_out(folder: Path, images: dict[int, Path], clip: Clip, repeats: int) -> 
 
 
 def request(images: dict[int, Path], task: Task) -> dict:
-    return {
-        "frames": [
-            {"frame": frame, "image": base64.b64encode(path.read_bytes()).decode()}
-            for frame, path in images.items()
-        ],
-        "keyframes": [
-            {"frame": m.frame, "id": m.track, "category": m.category, "counts": m.rle.counts}
-            | {"height": m.rle.height, "width": m.rle.width}
-            for m in task.keyframes.masks
-        ],
-        "boxes": [{"frame": f, "id": t, **box._asdict()} for (f, t), box in task.boxes.items()],
-    }
+    files = {frame: path.read_bytes() for frame, path in images.items()}
+    return request_of(files, task.keyframes, task.boxes).model_dump()
 
 
 def main(model: Path, frames: Path, labels: Path, scratch: Path) -> None:

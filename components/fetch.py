@@ -8,6 +8,7 @@ def fetch(
     data: list[str],
     cityscapes: str,
     workdir: str,
+    fresh: bool,
 ) -> NamedTuple("Outputs", data=list[str], cityscapes=str, code=str):  # type: ignore[valid-type]
     """Resolve the data and code to hashes: as parameters, since artifacts would spoil the cache."""
     from collections import namedtuple
@@ -18,7 +19,7 @@ def fetch(
     with announced("fetch"):
         from masktween.steps import fetch as step
 
-        inputs = step.fetch(data, cityscapes, Path(workdir))
+        inputs = step.fetch(data, cityscapes, Path(workdir), fresh)
     stills = inputs.cityscapes.model_dump_json() if inputs.cityscapes else ""
     outputs = namedtuple("outputs", ["data", "cityscapes", "code"])
     return outputs([source.model_dump_json() for source in inputs.data], stills, inputs.code)

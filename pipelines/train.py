@@ -31,9 +31,11 @@ def training_pipeline(recipe: Recipe[Any], workdir: str, place: Placer | None = 
         return json.dumps(recipe.sections(*sections))
 
     @dsl.pipeline(name="masktween-train")  # type: ignore[untyped-decorator]
-    def masktween_train(data: list[str], cityscapes: str = "") -> _Results:
+    def masktween_train(
+        data: list[str], cityscapes: str = "", fresh: bool = recipe.settings.fresh
+    ) -> _Results:
         """Train a model that fills in masks, gate it, and register it in MLflow."""
-        fetched = fetch(data=data, cityscapes=cityscapes, workdir=workdir)
+        fetched = fetch(data=data, cityscapes=cityscapes, workdir=workdir, fresh=fresh)
         code = fetched.outputs["code"]
         read = preprocess(data=fetched.outputs["data"], code=code)
         checked = validate(index=read.outputs["index"], settings=settings("evaluation"))

@@ -20,7 +20,9 @@ from pydantic import (
 from masktween.errors import InputError
 
 Overrides = dict[str, Any]  # nested like the settings
+MODEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 _MAX_PROBLEMS = 5
+_Bytes = Annotated[str, Field(pattern=r"^[1-9][0-9]*[MG]i$")]
 
 
 class Section(BaseModel):
@@ -56,7 +58,7 @@ class GateSettings(Section):
 
 
 class RegistrySettings(Section):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")] = "masktween-refiner"
+    name: Annotated[str, Field(pattern=MODEL_NAME)] = "masktween-refiner"
 
 
 class ClusterSettings(Section):
@@ -67,10 +69,21 @@ class ClusterSettings(Section):
     node_label: str = "masktween/pool"
     node_pool: str = "gpu"
     taint: str = "nvidia.com/gpu"
+    cpus: PositiveInt = 2
+    memory: _Bytes = "8Gi"
+    training_cpus: PositiveInt = 6
+    training_memory: _Bytes = "24Gi"
+    shared_memory: _Bytes = "2Gi"  # through which the loaders hand over their batches
+    retries: NonNegativeInt = 2
+    service_account: str = "masktween-pipeline"
+    secret: str = "masktween-credentials"  # need not exist where the pod's identity is enough
+    s3_endpoint: str | None = None
 
-    @field_validator("tracking_uri")
+    @field_validator("tracking_uri", "s3_endpoint")
     @classmethod
-    def _holds_no_secret(cls, uri: str) -> str:
+    def _holds_no_secret(cls, uri: str | None) -> str | None:
+        if uri is None:
+            return None
         parts = urlsplit(uri)
         if parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query:
             raise ValueError(
@@ -83,6 +96,7 @@ class Settings(Section):
     recipe: str
     seed: Annotated[NonNegativeInt, Field(lt=2**32)] = 0
     promote: bool | None = None  # unset: on the work folder's own registry, not on a shared one
+    fresh: bool = False  # run every step again, and register the result as a new version
     task: TaskSettings = TaskSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     gate: GateSettings = GateSettings()
@@ -91,7 +105,7 @@ class Settings(Section):
 
     def decisive(self) -> Overrides:
         """Those that can change the model or its verdict, as against where the work is done."""
-        return self.model_dump(exclude={"promote", "registry", "cluster"})
+        return self.model_dump(exclude={"promote", "fresh", "registry", "cluster"})
 
 
 def merged(base: Overrides, changes: Overrides) -> Overrides:

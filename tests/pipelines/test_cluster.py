@@ -4,6 +4,10 @@ import pytest
 import yaml
 
 from masktween import api
+from masktween.recipes import resolve
+from masktween.steps.fetch import fetch
+from masktween.steps.files import GPUS
+from masktween.steps.train import train
 
 
 @pytest.fixture(scope="module")
@@ -20,12 +24,42 @@ def test_both_training_steps_and_no_others_go_to_the_gpu_pool(compiled):
     with_gpu = {
         name for name, one in containers.items() if "accelerator" in one.get("resources", {})
     }
-    assert with_gpu == set(placed) == {"exec-train", "exec-train-2"}
-    for one in placed.values():
+    selected = {name for name, one in placed.items() if "nodeSelector" in one}
+    assert with_gpu == selected == {"exec-train", "exec-train-2"}
+    for one in map(placed.get, selected):
+        assert one["emptyDirMounts"][0]["mountPath"] == "/dev/shm"
         assert one["nodeSelector"]["labels"] == {"masktween/pool": "a100"}
         assert one["tolerations"][0]["key"] == "nvidia.com/gpu"
     assert {one["image"] for one in containers.values()} == {"registry.example/masktween:7"}
     assert "pip install" not in json.dumps(containers)
+
+
+def test_every_step_has_resources_retries_and_credentials_only_by_reference(compiled):
+    pipeline, platform = compiled
+    placed = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+    for name, one in pipeline["deploymentSpec"]["executors"].items():
+        wanted = ("6", "24Gi") if "train" in name else ("2", "8Gi")
+        resources = one["container"]["resources"]
+        assert (resources["resourceCpuRequest"], resources["resourceMemoryLimit"]) == wanted
+        assert {own["name"] for own in one["container"]["env"]} <= {"MLFLOW_TRACKING_URI", GPUS}
+        assert placed[name]["secretAsEnv"][0]["optional"]
+    tasks = pipeline["root"]["dag"]["tasks"].values()
+    assert {task["retryPolicy"]["maxRetryCount"] for task in tasks} == {2}
+
+
+def test_a_step_that_sees_fewer_gpus_than_it_was_given_fails_before_reading_anything(
+    compiled, monkeypatch, tmp_path
+):
+    given = compiled[0]["deploymentSpec"]["executors"]["exec-train"]["container"]["env"]
+    monkeypatch.setenv(GPUS, next(one["value"] for one in given if one["name"] == GPUS))
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+    with pytest.raises(api.InputError, match="given 1 GPUs and sees 0"):
+        train(resolve({}), "backbone", tmp_path, None, tmp_path, tmp_path)
+
+
+def test_only_a_fresh_run_has_a_key_that_no_cache_has_seen(tmp_path):
+    codes = [fetch([str(tmp_path)], None, tmp_path, fresh).code for fresh in (0, 0, 1, 1)]
+    assert [codes.count(code) for code in codes] == [2, 2, 1, 1]
 
 
 def test_what_no_cache_can_see_into_is_never_cached(compiled):

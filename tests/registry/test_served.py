@@ -1,4 +1,3 @@
-import base64
 import zipfile
 
 import mlflow
@@ -8,6 +7,7 @@ from mlflow.exceptions import MlflowException
 from masktween import api
 from masktween.datasets.loading import read_clip
 from masktween.formats import boxes_csv
+from masktween.registry.messages import request_of
 from masktween.registry.packaging import save_model
 
 
@@ -20,27 +20,9 @@ def packaged(speck, tmp_path_factory):
 @pytest.fixture
 def request_for(sample):
     frames = sorted((sample / "video" / "training" / "image_02" / "test-00").iterdir())
-    return {
-        "frames": [
-            {"frame": int(p.stem), "image": base64.b64encode(p.read_bytes()).decode()}
-            for p in frames
-        ],
-        "keyframes": [
-            {
-                "frame": m.frame,
-                "id": m.track,
-                "category": m.category,
-                "height": m.rle.height,
-                "width": m.rle.width,
-                "counts": m.rle.counts,
-            }
-            for m in read_clip(sample / "demo" / "keyframes.txt").masks
-        ],
-        "boxes": [
-            {"frame": frame, "id": track, **box._asdict()}
-            for (frame, track), box in boxes_csv.read(sample / "demo" / "boxes.csv").items()
-        ],
-    }
+    images, demo = {int(path.stem): path.read_bytes() for path in frames}, sample / "demo"
+    boxes = boxes_csv.read(demo / "boxes.csv")
+    return request_of(images, read_clip(demo / "keyframes.txt"), boxes).model_dump()
 
 
 def test_the_model_has_a_signature_its_wheel_and_no_pickle(packaged):

@@ -11,6 +11,7 @@ from masktween.labels import Patch
 from masktween.models.filler import Guess
 from masktween.recipes import resolve, trials
 from masktween.recipes.tween import TweenRecipe
+from masktween.registry import succession
 from masktween.steps.evaluate import evaluate
 from masktween.steps.gate import gate
 from masktween.steps.register import Evidence, register
@@ -59,6 +60,7 @@ def attempt(sample_index, tmp_path, monkeypatch):
         recipe = resolve(settings or {})
         out = tmp_path / code
         write_text(out / "model" / "oracle.json", json.dumps(quality))
+        write_text(out / "model" / "weights.safetensors", json.dumps(quality))
         for stage in recipe.stages:
             write_text(
                 out / "model" / "history" / f"{stage}.csv", "epoch,holdout_loss\n1,0.5\n2,0.4\n"
@@ -134,6 +136,23 @@ def test_a_version_that_once_passed_is_judged_again_before_it_is_promoted(attemp
     assert (outcome.version, outcome.status, outcome.champion) == ("1", "refused", "2")
 
 
-def test_a_champion_that_the_gate_never_saw_is_not_replaced(attempt):
-    outcome = attempt("slower", meanwhile=lambda: attempt("quicker", off=0), off=2)
-    assert (outcome.status, outcome.champion) == ("passed", "1")
+@pytest.mark.parametrize(("first", "second", "status"), [(0, 2, "refused"), (2, 0, "promoted")])
+def test_a_race_leaves_the_better_model_as_champion(attempt, first, second, status):
+    outcome = attempt("slower", meanwhile=lambda: attempt("quicker", off=first), off=second)
+    assert (outcome.status, outcome.champion) == (status, "1" if first < second else "2")
+
+
+def test_a_rollback_restores_the_champion_before_and_its_weights_never_return(
+    attempt, tmp_path, command, monkeypatch
+):
+    monkeypatch.setattr(succession, "load_filler", lambda _: None)
+    attempt("first", off=2)
+    attempt("second", off=0)
+    assert command("rollback", "--workdir", tmp_path)[1].startswith("Version 1 is the champion")
+    for code in "second", "other code":
+        outcome = attempt(code, off=0)
+        assert (outcome.status, outcome.champion) == ("refused", "1")
+        assert outcome.reasons == ["its weights were rolled back, as version 2"]
+    status, _, error = command("rollback", "--workdir", tmp_path)
+    assert (status, "no champion before version 1" in error) == (2, True)
+    assert attempt("other weights", off=1).champion == "4"

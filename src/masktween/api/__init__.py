@@ -5,7 +5,8 @@ from masktween.api.converting import convert
 from masktween.api.estimating import estimate
 from masktween.api.filling import Filled, fill
 from masktween.api.models import load_model
-from masktween.api.pipeline import compile, recipes, run, sample
+from masktween.api.pipeline import compile, recipes, run, sample, submit
+from masktween.api.registry import lineage, rollback, serve
 from masktween.api.scoring import Score, score
 from masktween.errors import InputError
 from masktween.filling.estimating import Estimate
@@ -21,10 +22,14 @@ __all__ = [
     "estimate",
     "fill",
     "fill_arrays",
+    "lineage",
     "load_model",
     "recipes",
+    "rollback",
     "run",
     "sample",
     "score",
     "score_arrays",
+    "serve",
+    "submit",
 ]

@@ -44,6 +44,31 @@ def compile(out: AnyPath, *, recipe: str | None = None, settings: Overrides | No
     return compile_pipeline(resolve(_with_recipe(settings, recipe, "thesis")), Path(out))
 
 
+def submit(
+    *data: str,
+    host: str,
+    cityscapes: str = "",
+    recipe: str | None = None,
+    settings: Overrides | None = None,
+    name: str = "masktween",
+    cron: str | None = None,
+    pause: bool = False,
+    namespace: str | None = None,
+) -> str:
+    """Start a run on Kubeflow, or set or pause the schedule `name`. Return what was done."""
+    require_extra("platform", "submit", "kfp")
+    from masktween.pipelines.submitting import Kubeflow
+
+    if pause:
+        with Kubeflow.at(host, namespace) as kubeflow:
+            return kubeflow.pause(name)
+    if not data or not all(map(_is_s3, filter(None, (*data, cityscapes)))):
+        raise InputError("pods read their data from s3://BUCKET/PREFIX, with no credentials in it")
+    chosen = resolve(_with_recipe(settings, recipe, "thesis"))
+    with Kubeflow.at(host, namespace) as kubeflow:
+        return kubeflow.submit(chosen, {"data": list(data), "cityscapes": cityscapes}, name, cron)
+
+
 def recipes() -> dict[str, str]:
     """What each recipe is for, by name."""
     return {name: entry["about"] for name, entry in catalog().items()}
@@ -59,10 +84,14 @@ def _with_recipe(settings: Overrides | None, recipe: str | None, default: str) -
     return {"recipe": default, **(settings or {}), **({"recipe": recipe} if recipe else {})}
 
 
+def _is_s3(uri: str) -> bool:
+    return uri.startswith("s3://") and "@" not in uri.split("/")[2]
+
+
 def _uri(data: AnyPath, workdir: Path) -> str:
     if not str(data):
         raise InputError("the data's path is empty")
-    if str(data).startswith("s3://") and "@" not in str(data).split("/")[2]:
+    if _is_s3(str(data)):
         return str(data)
     folder = localize(str(data)).resolve()
     if workdir.is_relative_to(folder):

@@ -25,7 +25,7 @@ def stage(name: str, params: Path = Path("params.yaml")) -> None:
     recipe = resolve(values)
     model = _OUT / recipe.stages[-1]
     if name == "fetch":
-        write_stored(_INPUTS, fetch([data], cityscapes, workdir))
+        write_stored(_INPUTS, fetch([data], cityscapes, workdir, recipe.settings.fresh))
         return
     inputs = read_stored(_INPUTS, Inputs)
     match name:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from masktween.cli import labelling, pipeline
+from masktween.cli import labelling, pipeline, registry
 from masktween.errors import InputError, StepError
 
 app = typer.Typer(
@@ -22,6 +22,10 @@ for _command in (
     labelling.convert,
     pipeline.run,
     pipeline.compile,
+    pipeline.submit,
+    registry.serve,
+    registry.rollback,
+    registry.lineage,
     pipeline.recipes,
     pipeline.sample,
     pipeline.stage,

@@ -71,6 +71,36 @@ def compile(
     print(api.compile(out, recipe=recipe, settings=parse_assignments(assignments or [])))
 
 
+def submit(
+    host: Annotated[str, Option(envvar="KF_PIPELINES_ENDPOINT", help="Kubeflow Pipelines' API.")],
+    data: Annotated[list[str] | None, Option(help="s3://BUCKET/PREFIX; one or more.")] = None,
+    cityscapes: Annotated[str, Option(help="Cityscapes on S3.")] = "",
+    recipe: Annotated[str | None, Option(help="Default: thesis.")] = None,
+    name: Annotated[str, Option(help="Of the run or the schedule.")] = "masktween",
+    cron: Annotated[str | None, Option(help="Run again and again, as in '0 2 * * *'.")] = None,
+    pause: Annotated[bool, Option("--pause", help="Pause the schedule of that name.")] = False,
+    namespace: Annotated[str | None, Option(help="Yours, on a multi-user Kubeflow.")] = None,
+    assignments: _Assignments = None,
+) -> None:
+    """Upload the pipeline to Kubeflow, and start a run or replace a schedule."""
+    from masktween import api
+    from masktween.settings import parse_assignments
+
+    print(
+        api.submit(
+            *data or (),
+            host=host,
+            cityscapes=cityscapes,
+            recipe=recipe,
+            settings=parse_assignments(assignments or []),
+            name=name,
+            cron=cron,
+            pause=pause,
+            namespace=namespace,
+        )
+    )
+
+
 def recipes(
     name: Annotated[str | None, Argument(help="Show this recipe's settings.")] = None,
 ) -> None:

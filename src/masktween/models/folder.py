@@ -35,11 +35,15 @@ def read_shape(folder: Path) -> Shape:
     return read_stored(folder / _CARD, _Card).network
 
 
+def weights_digest(folder: Path) -> str:
+    return digest(folder, [folder / WEIGHTS])
+
+
 def load_filler(folder: Path) -> "ThesisFiller | TweenFiller":
     shape = read_shape(folder)
     if not (folder / WEIGHTS).is_file():
         raise InputError(f"{folder / WEIGHTS}: missing, damaged or of another model")
-    name = f"{shape.kind}/{digest(folder, [folder / WEIGHTS])[:12]}"
+    name = f"{shape.kind}/{weights_digest(folder)[:12]}"
     if isinstance(shape, TweenShape):
         from masktween.models.tween.filler import TweenFiller
 

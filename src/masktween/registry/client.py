@@ -111,16 +111,29 @@ class Registry:
             )
             yield Path(root, "artifacts", "model")
 
+    def version(self, uri: str) -> ModelVersion:
+        parts = _MODEL_URI.fullmatch(uri)
+        if not parts:
+            raise InputError(f"{uri}: expected models:/NAME@ALIAS or models:/NAME/VERSION")
+        name, alias, number = parts.groups()
+        if number:
+            return self.client.get_model_version(name, number)
+        return self.client.get_model_version_by_alias(name, alias)
+
+    def versions(self, name: str, verdict: str) -> list[ModelVersion]:
+        query = f"name = '{name}' and tags.verdict = '{verdict}'"
+        return list(self.client.search_model_versions(query))
+
+    def tag(self, version: ModelVersion, tags: dict[str, str]) -> None:
+        for key, value in tags.items():
+            self.client.set_model_version_tag(version.name, version.version, key, value)
+
     def _location(self, uri: str) -> str:
         """MLflow would look a models:/ URI up in its global registry, whichever it is given."""
         if not uri.startswith("models:/"):
             return uri
-        parts = _MODEL_URI.fullmatch(uri)
-        if not parts:
-            raise InputError(f"{uri}: expected models:/NAME@ALIAS or models:/NAME/VERSION")
-        name, alias, version = parts.groups()
-        version = version or self.client.get_model_version_by_alias(name, alias).version
-        return self.client.get_model_version_download_uri(name, version)
+        version = self.version(uri)
+        return self.client.get_model_version_download_uri(version.name, version.version)
 
 
 def version_uri(version: ModelVersion) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import uuid
 from pathlib import Path
 
 from masktween.datasets.source import Source
@@ -15,10 +16,10 @@ log = logging.getLogger(__name__)
 class Inputs(Section):
     data: list[Source]
     cityscapes: Source | None
-    code: str
+    code: str  # its hash; for a fresh run also "+" and a word that no cache has seen
 
 
-def fetch(data: list[str], cityscapes: str | None, workdir: Path) -> Inputs:
+def fetch(data: list[str], cityscapes: str | None, workdir: Path, fresh: bool = False) -> Inputs:
     if os.environ.get("MLFLOW_TRACKING_URI"):
         from masktween.registry.client import Registry
 
@@ -27,7 +28,7 @@ def fetch(data: list[str], cityscapes: str | None, workdir: Path) -> Inputs:
     inputs = Inputs(
         data=[Source.resolve(uri) for uri in data],
         cityscapes=Source.resolve(cityscapes) if cityscapes else None,
-        code=code_digest(),
+        code=code_digest() + (f"+{uuid.uuid4().hex}" if fresh else ""),
     )
     digests = [source.digest[:12] for source in inputs.data]
     if len(set(digests)) < len(digests):

@@ -1,4 +1,5 @@
-"""Names inside the folders that steps hand to one another."""
+"""Names by which steps, and the pipeline round them, hand things over."""
 
 HISTORY = "history"  # in a model folder: a CSV for each stage
 SCORES, METRICS = "scores.parquet", "metrics.json"  # in an evaluation
+GPUS = "MASKTWEEN_GPUS"  # in the environment: how many a training step was given

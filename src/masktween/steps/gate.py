@@ -15,8 +15,10 @@ from masktween.metrics.judging import compare, objections
 from masktween.metrics.tables import CANDIDATE
 from masktween.metrics.verdict import Comparison, Verdict
 from masktween.models.filler import Filler
+from masktween.models.folder import weights_digest
 from masktween.recipes.recipe import Recipe
 from masktween.registry.client import Registry, version_uri
+from masktween.registry.succession import rolled_back
 from masktween.settings import Settings
 from masktween.steps.files import SCORES
 
@@ -54,6 +56,7 @@ def gate(
                 seconds = recipe.latencies({CANDIDATE: recipe.load(model), **fillers}, index)
                 ratio = seconds[CANDIDATE] / seconds[_CHAMPION]
             reasons = list(objections(comparisons, settings.gate, ratio))
+            reasons += rolled_back(registry, name, weights_digest(model))
             verdict = Verdict(
                 name=name,
                 fingerprint=fingerprint,

@@ -15,12 +15,15 @@ from mlflow.exceptions import MlflowException
 from masktween.datasets.index import Index
 from masktween.formats.stored import read_stored, write_stored
 from masktween.metrics.verdict import Verdict
+from masktween.models.folder import weights_digest
 from masktween.recipes.recipe import Recipe
-from masktween.registry.client import CHAMPION, VERDICT, Registry, without_credentials
+from masktween.registry.client import VERDICT, Registry, version_uri, without_credentials
 from masktween.registry.outcome import Outcome, Status
 from masktween.registry.packaging import save_model
+from masktween.registry.succession import WEIGHTS_HASH, crown, exclusive, rolled_back
 from masktween.registry.tracking import Run
 from masktween.steps.files import HISTORY, METRICS, SCORES
+from masktween.steps.gate import gate
 
 log = logging.getLogger(__name__)
 _LONGEST_TAG = 5000
@@ -46,8 +49,9 @@ def register(
         "fingerprint": verdict.fingerprint,
         "recipe": recipe.settings.recipe,
         "code.version": metadata.version("masktween"),
-        "code.hash": code,
+        "code.hash": code.partition("+")[0],
         **{f"data.{name}.hash": source.digest for name, source in index.sources.items()},
+        WEIGHTS_HASH: weights_digest(evidence.model),
         "data.is_sample": str(index.is_sample),
         "settings": json.dumps(recipe.settings.decisive()),
     }
@@ -56,12 +60,18 @@ def register(
         Run(registry, recipe.settings.recipe, lineage).active() as run,
     ):
         _record(run, recipe, index, evidence, verdict)
-        known = registry.find(verdict.name, verdict.fingerprint)
-        version = known or _add_version(registry, run, evidence.model, verdict, lineage)
-        status, reasons = _settle(registry, version, verdict, recipe.settings.promote)
-        if status != version.tags["verdict"]:
-            for key, value in _verdict_tags(status, verdict, run).items():
-                registry.client.set_model_version_tag(verdict.name, version.version, key, value)
+        is_new = not registry.find(verdict.name, verdict.fingerprint)
+        version = _registered(registry, run, evidence.model, verdict, lineage)
+        while not (settled := _settle(registry, run, version, verdict, recipe.settings.promote)):
+            log.info("the champion has changed since the gate, which now compares with the new one")
+            with tempfile.TemporaryDirectory() as scratch:
+                folders, path = (
+                    (evidence.index, evidence.model, evidence.evaluation),
+                    Path(scratch, VERDICT),
+                )
+                verdict = gate(recipe, *folders, code, workdir, path)
+                run.files({VERDICT: path})
+        status, reasons = settled
         run.tags({"verdict": status, "model.name": verdict.name, "model.version": version.version})
         champion = registry.champion(verdict.name)
     outcome = Outcome(
@@ -69,7 +79,7 @@ def register(
         version=str(version.version),
         status=status,
         reasons=reasons,
-        is_new=known is None,
+        is_new=is_new,
         champion=str(champion.version) if champion else None,
         run_id=run.id,
         tracking_uri=without_credentials(registry.uri),
@@ -100,10 +110,12 @@ def _record(
     )
 
 
-def _add_version(
+def _registered(
     registry: Registry, run: Run, model: Path, verdict: Verdict, lineage: dict[str, str]
 ) -> ModelVersion:
-    """The files go up first, so a version always names a whole model."""
+    """The files go up first, so a version always names a whole model. Equal runs make one."""
+    if known := registry.find(verdict.name, verdict.fingerprint):
+        return known
     with tempfile.TemporaryDirectory() as scratch:
         save_model(model, Path(scratch, "model"))
         registry.client.log_artifacts(run.id, str(Path(scratch, "model")), "model")
@@ -114,25 +126,40 @@ def _add_version(
             raise
     source = f"{registry.client.get_run(run.id).info.artifact_uri}/model"
     tags = {**lineage, **_verdict_tags("passed" if verdict.passed else "refused", verdict, run)}
-    return registry.client.create_model_version(verdict.name, source, run.id, tags)
+    with exclusive(registry, verdict.name):
+        known = registry.find(verdict.name, verdict.fingerprint)
+        return known or registry.client.create_model_version(verdict.name, source, run.id, tags)
 
 
 def _settle(
-    registry: Registry, version: ModelVersion, verdict: Verdict, promote: bool | None
-) -> tuple[Status, list[str]]:
-    """Move the alias, where the verdict and the settings allow it."""
-    champion = registry.champion(verdict.name)
-    leader = str(champion.version) if champion else None
-    if version.tags["verdict"] == "promoted" or leader == str(version.version):
-        return "promoted", []
-    if not verdict.passed:
-        return "refused", verdict.reasons
-    if not (registry.workdir is not None if promote is None else promote):
-        return "passed", ["promotion needs --set promote=true"]
-    if leader != verdict.champion:
-        return "passed", ["the champion changed after the gate's comparison; run again"]
-    registry.client.set_registered_model_alias(verdict.name, CHAMPION, version.version)
-    return "promoted", []
+    registry: Registry, run: Run, version: ModelVersion, verdict: Verdict, promote: bool | None
+) -> tuple[Status, list[str]] | None:
+    """Move the alias, where the verdict and the settings allow it; None if the verdict is stale."""
+    with exclusive(registry, verdict.name):
+        version, champion = registry.version(version_uri(version)), registry.champion(verdict.name)
+        leader = str(champion.version) if champion else None
+        if banned := rolled_back(registry, verdict.name, version.tags.get(WEIGHTS_HASH, "")):
+            if version.tags["verdict"] == "passed":
+                registry.tag(
+                    version,
+                    _verdict_tags("refused", verdict.model_copy(update={"reasons": banned}), run),
+                )
+            return "refused", banned
+        settled: tuple[Status, list[str]]
+        if version.tags["verdict"] == "promoted" or leader == str(version.version):
+            settled = "promoted", []
+        elif not verdict.passed or version.tags["verdict"] == "refused":
+            settled = "refused", verdict.reasons
+        elif not (registry.workdir is not None if promote is None else promote):
+            settled = "passed", ["promotion needs --set promote=true"]
+        elif leader != verdict.champion:
+            return None
+        else:
+            crown(registry, version)
+            settled = "promoted", []
+        if settled[0] != version.tags["verdict"]:
+            registry.tag(version, _verdict_tags(settled[0], verdict, run))
+        return settled
 
 
 def _verdict_tags(status: Status, verdict: Verdict, run: Run) -> dict[str, str]:

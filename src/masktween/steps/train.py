@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +15,11 @@ import pandas as pd
 import torch
 
 from masktween.datasets.index import Index
-from masktween.models.folder import WEIGHTS
+from masktween.errors import InputError
+from masktween.models.folder import weights_digest
 from masktween.models.weights import best_device
 from masktween.recipes.recipe import Job, Recipe
-from masktween.steps.files import HISTORY
+from masktween.steps.files import GPUS, HISTORY
 from masktween.storage import code_digest, digest, write_text
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,11 @@ def train(
     recipe: Recipe[Any], stage: str, index: Path, earlier: Path | None, out: Path, workdir: Path
 ) -> dict[str, float]:
     """Write a model folder with the loss curves of every stage so far; return the best epoch."""
+    given, seen = int(os.environ.get(GPUS, 0)), torch.cuda.device_count()
+    if seen < given:
+        raise InputError(
+            f"this step was given {given} GPUs and sees {seen}; check the node's driver"
+        )
     log.info("training on %s", best_device())
     torch.set_flush_denormal(True)  # sharp attention makes many, and some CPUs crawl on them
     with _start(recipe, earlier, workdir) as start, Index.read(index).unpacked("train") as data:
@@ -59,7 +66,7 @@ def _checkpoint(
     recipe: Recipe[Any], stage: str, index: Path, start: Path | None, workdir: Path
 ) -> Path:
     """Named after all that shapes the training, so that only the very same one resumes."""
-    weights = start and digest(start, [start / WEIGHTS])
+    weights = start and weights_digest(start)
     identity = json.dumps([recipe.sections(stage), digest(index), weights, code_digest()])
     name = hashlib.sha256(identity.encode()).hexdigest()[:16]
     return workdir / "checkpoints" / f"{stage}-{name}.safetensors"

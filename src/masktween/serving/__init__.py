@@ -1,0 +1,1 @@
+"""An HTTP server for a registered model, which follows its alias."""
