@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from masktween import api
+from masktween.datasets.saving import write_clip
+from masktween.labels import Clip
 from tests.making import line, mask, write_frames
 
 
@@ -79,3 +81,16 @@ def test_filling_loads_none_of_the_platform(clip, speck, model):
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"kfp", "dvc", "mlflow", "great_expectations", "lightning", "pandas"}
     assert ("torch" in loaded) == (model == "thesis")
+
+
+def test_a_truncated_frame_is_named_and_leaves_no_output(clip, command):
+    frame = clip / "frames" / "000001.png"
+    frame.write_bytes(frame.read_bytes()[:60])
+    status, _, error = command("fill", "frames", "--masks", "keys.txt", "--out", "out.txt")
+    assert (status, "000001.png" in error, list(clip.glob("*out*"))) == (2, True, [])
+
+
+def test_convert_tells_what_it_renamed_and_no_name_steers_the_terminal(clip, command):
+    write_clip(clip / "in.json", Clip((mask(0, category="\x1b[2J"),)))
+    status, said, _ = command("convert", "in.json", "--out", "out.txt")
+    assert (status, "\x1b" in said, "\\x1b[2J 1001 became car 1001" in said) == (0, False, True)

@@ -9,7 +9,7 @@ from masktween.datasets.saving import write_clip
 from masktween.datasets.source import Source
 from masktween.formats import boxes_csv
 from masktween.formats.catalog import FORMATS
-from masktween.labels import Box, Clip
+from masktween.labels import Box, Clip, Listing
 from masktween.recipes import resolve
 from masktween.recipes.trials import tasks
 from masktween.steps.preprocess import preprocess
@@ -129,3 +129,22 @@ def test_youtube_voss_classes_are_read_and_stay_with_the_output(tmp_path):
     (tmp_path / "vos" / "meta.json").write_text(meta)
     convert(tmp_path / "vos", tmp_path / "out")
     assert load(tmp_path / "out").clips[0].classes() == {"2": "seal"}
+
+
+@pytest.mark.parametrize("format", ["coco", "davis"])
+def test_one_clips_frames_are_not_taken_for_those_of_others_with_like_names(
+    tmp_path, footage, format
+):
+    keys = output_for(tmp_path, format, "set")
+    convert(tmp_path / "keys", keys, format=format)
+    done = fill(footage / "frames" / "b", keys, output_for(tmp_path, format), model="interpolate")
+    assert list(done.clips) == ["b"]
+
+
+def test_clips_whose_images_share_a_folder_are_told_apart_by_name(tmp_path):
+    for name, count in ("a", 7), ("b", 8):
+        listing = Listing({0: f"{name}_000000.png"})
+        write_clip(tmp_path / f"{name}.json", Clip(tuple(TRUTH[::3]), listing=listing))
+        for path in list(write_frames(tmp_path / "images", range(count)).glob("0*")):
+            path.rename(path.with_name(f"{name}_{path.name}"))
+    assert [len(own.numbers) for _, own in load(tmp_path).footage(tmp_path)] == [7, 8]

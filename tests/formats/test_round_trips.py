@@ -14,7 +14,7 @@ from masktween.labels import Box, Boxed, Clip, Mask
 from masktween.provenance.ledger import ledger_path
 from tests.making import decode, encode, mask, output_for, pixels_of, rectangle
 
-TRACKS = [("1001", "car"), ("7", "dog"), ("=1+1", '<script>&"é'), ("70000", "dog")]
+TRACKS = [("1001", "car"), ("7", "dog"), ("=1+1", '<script>&"é'), ("70000", "two\nlines")]
 FLAT = [name for name, kind in FORMATS.items() if kind.is_flat]
 
 

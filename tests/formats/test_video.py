@@ -1,11 +1,19 @@
+import weakref
+from dataclasses import replace
+from itertools import groupby
+
 import av
 import numpy as np
 import pytest
 from PIL import Image
 
 from masktween import InputError, fill
+from masktween.filling import fill_clip
+from masktween.formats import frames as frames_module
 from masktween.formats import video
 from masktween.formats.frames import Frames
+from masktween.labels import Clip
+from masktween.models.filler import Guess
 from tests.making import filmed, line, mask, write_video
 
 MASKS = [mask(frame, x=frame % 50) for frame in range(70)]
@@ -83,3 +91,36 @@ def test_a_cut_off_file_and_a_playlist_are_refused(tmp_path):
     for name in "cut.mp4", "list.mp4":
         with pytest.raises(InputError, match=rf"{name}: cannot read it as a video"):
             Frames.open(tmp_path / name)
+
+
+@pytest.mark.parametrize("every", [5, 100])
+def test_a_long_video_of_50_objects_is_streamed_and_seldom_decoded_twice(
+    tmp_path, monkeypatch, every
+):
+    monkeypatch.setattr(video, "_HELD_BYTES", 8 * PICTURES[0].nbytes)
+    monkeypatch.setattr(frames_module, "_KEPT_BYTES", 0)
+    frames, alive, decodings = Frames.open(write_video(tmp_path / "a.mp4", PICTURES * 9)), [], []
+    decoded_from = frames.video._decoded
+    monkeypatch.setattr(
+        frames.video,
+        "_decoded",
+        lambda start: (decodings.append(1) or one for one in decoded_from(start)),
+    )
+
+    class Inward:
+        name = "inward"
+
+        def fill(self, gaps, frames):
+            for ends, alike in groupby(gaps, lambda gap: [one.frame for one in gap.keyframes]):
+                for number in sorted(
+                    range(ends[0], ends[1] + 1), key=lambda n: -abs(2 * n - sum(ends))
+                ):
+                    alive.append(weakref.ref(frames[number]))
+                yield from (Guess(gap, n, None, 0) for gap in alike for n in gap.boxes)
+
+    dots = [mask(0, x=n, w=1, track=str(n)) for n in range(50)]
+    drawn = tuple(replace(dot, frame=frame) for frame in range(0, 601, every) for dot in dots)
+    fill_clip(Inward(), frames, Clip(drawn), None)
+    assert len({id(one()) for one in alive if one() is not None}) <= 8
+    assert len(frames.video._held) <= 12
+    assert 601 <= len(decodings) < 1.25 * 601

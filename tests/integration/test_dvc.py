@@ -20,6 +20,10 @@ def clone(tmp_path_factory):
     for name in "Makefile", "data.dvc", "dvc.yaml", "params.yaml", ".gitignore", ".dvc/config":
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
+    params = folder / "params.yaml"  # brief; tests/pipelines has the run at full length
+    params.write_text(
+        re.sub(r"(backbone|transformer): {}", r"\1: {epoch_samples: 32}", params.read_text())
+    )
     subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     (folder / ".venv").symlink_to(sys.prefix)
     return folder
@@ -49,7 +53,8 @@ def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
     assert "val.candidate.all.J" in run(clone, "dvc", "metrics", "show")
     assert "holdout_loss" in run(clone, "dvc", "plots", "show", "--json")
 
-    run(clone, "masktween", "run", "--workdir", "dag")
+    brief = "--set=backbone.epoch_samples=32", "--set=transformer.epoch_samples=32"
+    run(clone, "masktween", "run", "--workdir", "dag", *brief)
     (verdict,) = clone.glob("dag/pipeline/*/gate/verdict")
     assert read(verdict) == read(clone / "outputs" / "verdict.json")
 
@@ -58,7 +63,9 @@ def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
 
     params = clone / "params.yaml"
     params.write_text(
-        params.read_text().replace("transformer: {}", "transformer: {epoch_samples: 8}")
+        params.read_text().replace(
+            "transformer: {epoch_samples: 32}", "transformer: {epoch_samples: 8}"
+        )
     )
     changed = stages_run(clone, "dvc", "repro")
     assert changed == ["fetch", "transformer", "evaluate", "gate", "register"]

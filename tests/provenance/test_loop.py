@@ -14,7 +14,7 @@ from masktween.formats.document import Document
 from masktween.labels import Clip, Patch
 from masktween.models.filler import Guess
 from masktween.provenance.ledger import ledger_path
-from tests.making import mask, output_for, write_frames
+from tests.making import line, mask, output_for, write_frames
 
 KEYS = [
     mask(frame, y=y, track=track) for frame in (0, 4, 8) for y, track in ((4, "1001"), (30, "1002"))
@@ -104,7 +104,7 @@ def test_only_the_gaps_next_to_an_edit_change_and_a_deletion_lasts(
         shutil.copy(ledger_path(out), ledger_path(fixed))
     second, done = rounds(fixed, 8, previous=out if known_by == "previous" else None)
     assert widths(second) == ["D8D8D999D", "D999D9.9D"]
-    assert done.passed_over == {"masks left out, as a person deleted them": 1}
+    assert done.passed_over == {"masks left out, as a person deleted them (--fresh fills them)": 1}
     assert mask(2, y=4, w=11).rle in [one.rle for one in read_clip(second).manual().masks]
     assert widths(rounds(second, 7)[0]) == widths(second)
 
@@ -194,3 +194,13 @@ def test_a_ledger_of_version_1_opens_and_a_later_one_is_refused(tmp_path):
     )
     with pytest.raises(InputError, match="later masktween"):
         convert(stored, tmp_path / "a.json")
+
+
+def test_a_ledger_of_other_labels_deletes_nothing(tmp_path, rounds):
+    out = first_round(tmp_path, rounds, "mots")
+    shutil.copy(out, old := tmp_path / "old.txt")
+    shutil.copy(ledger_path(out), ledger_path(old))
+    out.write_text(line(mask(0, x=30)) + line(mask(8, x=30)))
+    assert widths(rounds(out, 8)[0]) == ["D8888888D"]
+    with pytest.raises(InputError, match=r"no mask of round9 is as it was in .*old\.txt"):
+        rounds(out, 7, previous=old)

@@ -26,6 +26,10 @@ def jobs(labels: Labels, frames: Path, boxes: Path | None, numbering: Numbering)
             ready = aligned(clip, own, numbering)
             if clip.name in labels.unrecorded:
                 ready = ready._replace(clip=_with_holes_deleted(ready.clip, ready.frames))
+            if clip.boxes and not boxes:
+                labels.notes.append(
+                    f"{clip.name}: its {len(clip.boxes):,} boxes are used only as --boxes"
+                )
             given = (drawn or {}).get(clip.name, {}).items()
             moved = {(ready.times.get(frame, frame), track): box for (frame, track), box in given}
             found[clip.name] = Job(ready, None if drawn is None else moved)

@@ -11,8 +11,13 @@ from masktween.labels import Clip
 from masktween.storage import listing
 
 
-def frames_of(root: Path, clip: Clip, is_alone: bool, labels: Path | None = None) -> Frames | None:
-    """None if `root` has none for it. `labels` is a folder whose images are masks."""
+def frames_of(
+    root: Path, clip: Clip, is_alone: bool, labels: Path | None = None, is_distinct: bool = False
+) -> Frames | None:
+    """None if `root` has none for it. `labels` is a folder whose images are masks.
+
+    `is_distinct` says that no other clip's images have the same names, so any folder may hold them.
+    """
     if not root.exists():
         raise InputError(f"{root}: no such folder or video file")
     homes = sorted((clip.name, *clip.listing.homes), key=lambda name: "/" not in name)
@@ -26,7 +31,8 @@ def frames_of(root: Path, clip: Clip, is_alone: bool, labels: Path | None = None
     for place, is_named in _places(root, names, is_own):
         if place.is_file():
             return Frames.open(place)
-        if place.is_dir() and place != labels and (images := images_in(place)):
+        is_possible = (is_named or is_distinct) and place != labels
+        if is_possible and place.is_dir() and (images := images_in(place)):
             if frames := _by_name(images, clip):
                 return frames
             if is_named:

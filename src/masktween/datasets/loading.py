@@ -10,13 +10,13 @@ from masktween.datasets.finding import label_paths
 from masktween.datasets.footage import frames_of
 from masktween.datasets.identities import Classes, linked
 from masktween.errors import InputError
-from masktween.formats import cvat, labelme
+from masktween.formats import cvat, labelme, naming
 from masktween.formats.catalog import read_document
 from masktween.formats.document import Document, check_sound, check_unique
 from masktween.formats.frames import Frames
 from masktween.labels import Clip, Size
 from masktween.provenance.ledger import Ledger, Page, page_of, read_ledger
-from masktween.provenance.restoring import restored
+from masktween.provenance.restoring import is_about, restored
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,17 @@ class Labels:
         within = Counter(
             h for own, d in zip(homes, self.documents, strict=True) for h in own for _ in d.clips
         )
+        stems = Counter(naming.stem(one) for c in self.clips for one in c.listing.names.values())
         for own, document in zip(homes, self.documents, strict=True):
             masks = None if document.format == labelme.NAME else document.path
             places = [(root / home, within[home] == 1) for home in own if (root / home).is_dir()]
             for clip in document.clips:
                 tries = (*places, (root, len(self.clips) == 1))
-                found = (frames_of(place, clip, is_alone, masks) for place, is_alone in tries)
+                names = clip.listing.names.values()
+                is_distinct = bool(names) and all(stems[naming.stem(one)] == 1 for one in names)
+                found = (
+                    frames_of(at, clip, is_alone, masks, is_distinct) for at, is_alone in tries
+                )
                 yield clip, next(filter(None, found), None)
 
 
@@ -84,10 +89,12 @@ def load(
         ledger = read_ledger(own) or (read_ledger(own.parent) if is_nested else None)
         for clip in document.clips:
             page = ledger.page(clip.name, len(document.clips) == 1) if ledger else None
-            listing = clip.listing._replace(homes=(*clip.listing.homes, clip.name))
+            listing = clip.listing._replace(homes=(*clip.listing.homes, clip.name, name))
             clip = replace(clip, name=_name(name, clip, document, len(paths)), listing=listing)
-            if earlier:
-                page = earlier.page(clip.name, is_alone) or page
+            given = earlier.page(clip.name, is_alone) if earlier else None
+            if given and not is_about(given, clip):
+                raise InputError(f"{own}: no mask of {clip.name} is as it was in {previous}")
+            page = given or (page if page and is_about(page, clip) else None)
             clips.append(classes.given(_settled(clip, page, document, labels, is_strict), own))
     if earlier and not any(earlier.page(clip.name, is_alone) for clip in clips):
         raise InputError(f"{previous}: has no clip of the same name as one in {path}")

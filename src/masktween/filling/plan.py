@@ -53,7 +53,7 @@ def plan_gaps(
     groups: dict[tuple[tuple[Mask, ...], bool], dict[int, Box | None]] = defaultdict(dict)
     for key, box in sorted(wanted.items()):
         if key in clip.deleted:
-            passed["masks left out, as a person deleted them"] += 1
+            passed["masks left out, as a person deleted them (--fresh fills them)"] += 1
         elif sources := keyframes.sources(key, box is not None):
             groups[sources, key[0] > sources[0].frame][key[0]] = box
         else:

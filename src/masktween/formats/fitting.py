@@ -134,7 +134,9 @@ def _mots_ids(classes: Mapping[str, str], name: str) -> Aliases:
     given: Aliases = {}
     for category, number in numbers.items():
         tracks = [track for track, own in classes.items() if own == category]
-        called = category if is_named else mots_text.class_name(number)
+        called = (
+            " ".join(category.split()) or str(number) if is_named else mots_text.class_name(number)
+        )
         # Text has a column for the class, so an id of 1000 or more can stay whatever it is.
         kept = {t for t in tracks if is_text and 1000 <= (_number(t) or 0) != mots_text.IGNORE_ID}
         given |= {track: (track, called) for track in kept}

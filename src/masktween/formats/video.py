@@ -61,7 +61,9 @@ class Video:
         start = self._starts[bisect_right(self._starts, number) - 1]
         if self._next is not None and number < self._next and not self._ring:
             self._ring = _Ring(self.size)
-        if self._next is None or not start - _TRIED <= self._next <= number:
+        # What a seek skips in a long gap is asked for soon after.
+        skippable = self._ring.slots // 2 if self._ring else _TRIED
+        if self._next is None or not start - skippable <= self._next <= number:
             self._ahead = self._decoded(start)
         self._next = None
         for reached, frame in self._ahead:

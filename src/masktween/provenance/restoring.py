@@ -40,6 +40,12 @@ def restored(clip: Clip, page: Page | None) -> Clip:
     )
 
 
+def is_about(page: Page, clip: Clip) -> bool:
+    """Whether any mask that it lists is still there. Else all would count as deleted."""
+    listed = {(entry.frame, entry.pixels) for entry in page.masks}
+    return not listed or any((mask.frame, mask.rle.digest()) in listed for mask in clip.masks)
+
+
 def _under_real_names(clip: Clip, real: dict[str, tuple[str, str]]) -> Clip:
     """Undo the aliases that its format needed, unless a new track has taken such a name."""
     classes = clip.classes() if real else {}
