@@ -3,7 +3,8 @@
     python -m benchmarks.formats LABELS
 
 Bare means the library calls alone: the parser or PNG codec and, where a file holds masks in a
-code of their own, turning each into or out of a frame's pixels. "Parser" leaves that last part out.
+code of their own, turning each into or out of the pixels that it spans: the frame for COCO's code,
+and the mask's box for CVAT's and LabelMe's. "Parser" leaves that last part out.
 """
 
 import base64

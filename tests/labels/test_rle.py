@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from pycocotools import mask as coco
 
 from masktween.labels import Box, Patch, Rle, Window
+from masktween.labels.rle import patches
 from tests.making import decode, encode, rectangle
 
 masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=40))
@@ -64,3 +66,16 @@ def test_damaged_text_is_refused_or_read_as_pycocotools_reads_it(data):
 def test_no_broken_rle_reaches_pycocotools(rle, cause):
     with pytest.raises(ValueError, match=cause):
         rle.box()
+
+
+@given(st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=9), min_size=1, max_size=4))
+def test_many_are_unpacked_at_once_even_with_runs_of_no_length(lengths):
+    lengths = [[*own, 64 - sum(own)] for own in lengths]
+    codes = [coco.frPyObjects({"size": [8, 8], "counts": own}, 8, 8) for own in lengths]
+    rles = [Rle(8, 8, code["counts"].decode()) for code in codes]
+    for code, patch in zip(codes, patches(rles), strict=True):
+        expected = coco.decode(code).astype(bool)
+        assert np.array_equal(patch.cut(Window(0, 0, 8, 8)), expected)
+        assert patch.pixels.size == np.prod(
+            [np.ptp(one) + 1 if one.size else 0 for one in expected.nonzero()]
+        )

@@ -12,13 +12,12 @@ from typing import Any
 from masktween.errors import InputError
 from masktween.formats.frames import Frames
 from masktween.labels import IGNORE, Clip, Key, Mask, Size
-from masktween.labels.rle import union, unpacked
+from masktween.labels.rle import AT_ONCE, union, unpacked
 
 # The attributes in which provenance travels, where a format has attributes.
 TRACK, STAMP, ACCEPTED = "masktween_track", "masktween_filled", "masktween_accepted"
 POLYGONS = "polygons' points (their pixels are kept)"
 Sizer = Callable[[Clip], Size | None]  # for files that do not state the size of their frames
-_CHECKED_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +101,9 @@ def joined(parts: Sequence[Mask]) -> Mask:
 
 
 def check_sound(masks: Sequence[Mask]) -> None:
-    for start in range(0, len(masks), _CHECKED_AT_ONCE):
-        some = masks[start : start + _CHECKED_AT_ONCE]
+    masks = [mask for mask in masks if not mask.rle.is_sound]
+    for start in range(0, len(masks), AT_ONCE):
+        some = masks[start : start + AT_ONCE]
         try:
             unpacked([mask.rle for mask in some])
         except ValueError:

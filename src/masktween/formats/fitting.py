@@ -44,7 +44,11 @@ def is_mots(clip: Clip) -> bool:
 def _shorn(clip: Clip, name: str, lost: Counter[str]) -> Clip:
     kind = FORMATS[name]
     masks, ignored = (
-        tuple(replace(m, records=()) for m in own if kind.holds_empty or m.rle.area())
+        tuple(
+            replace(m, records=()) if m.records else m
+            for m in own
+            if kind.holds_empty or m.rle.area()
+        )
         for own in (clip.masks, clip.ignored)
     )
     boxes = () if kind.is_flat else tuple(one for one in clip.boxes if one.track)

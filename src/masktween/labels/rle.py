@@ -1,8 +1,9 @@
 """COCO's compressed run-length encoding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ Size = tuple[int, int]  # height and width
 Runs = NDArray[np.int64]
 _MORE, _NEGATIVE, _DIGIT = 0x20, 0x10, 0x1F
 _MAX_DIGITS = 6
+AT_ONCE = 200  # masks to unpack together
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Rle:
     height: int
     width: int
     counts: str
-    _is_sound: bool = field(default=False, init=False, compare=False, repr=False)
+    is_sound: bool = field(default=False, init=False, compare=False, repr=False)  # known to be
 
     @classmethod
     def from_patch(cls, patch: Patch, height: int, width: int) -> "Rle":
@@ -65,7 +67,7 @@ class Rle:
     def from_coco(cls, encoded: Any) -> "Rle":
         """From what pycocotools itself has made."""
         rle = cls(encoded["size"][0], encoded["size"][1], encoded["counts"].decode())
-        object.__setattr__(rle, "_is_sound", True)
+        object.__setattr__(rle, "is_sound", True)
         return rle
 
     @property
@@ -78,11 +80,11 @@ class Rle:
 
     def runs(self) -> Runs:
         """Unpack the text, or raise ValueError."""
-        return unpacked([self])
+        return unpacked([self])[0]
 
     def to_coco(self) -> Any:
         """The only way to pycocotools, which would trust a damaged text and overrun memory."""
-        if not self._is_sound:
+        if not self.is_sound:
             self.runs()
         return {"size": self.size, "counts": self.counts}
 
@@ -94,19 +96,37 @@ class Rle:
 
     def patch(self) -> Patch:
         """The pixels inside the mask's tight box: none, for an empty mask."""
-        runs = self.runs()
-        ends = runs.cumsum()
-        is_object = np.arange(runs.size) % 2 == 1
-        shown = np.flatnonzero(is_object & (runs > 0))
-        if not shown.size:
-            return Patch(0, 0, np.zeros((0, 0), bool))
-        left = int(ends[shown[0]] - runs[shown[0]]) // self.height
-        right = int(ends[shown[-1]] - 1) // self.height + 1
-        start, stop = left * self.height, right * self.height
-        lengths = np.diff(ends.clip(start, stop), prepend=start)
-        columns = np.repeat(is_object, lengths).reshape(-1, self.height)
-        rows = np.flatnonzero(columns.any(axis=0))
-        return Patch(left, int(rows[0]), np.ascontiguousarray(columns[:, rows[0] : rows[-1] + 1].T))
+        return _patch(self, self.runs())
+
+
+def patches(rles: Sequence[Rle]) -> Iterator[Patch]:
+    for start in range(0, len(rles), AT_ONCE):
+        some = rles[start : start + AT_ONCE]
+        runs, bounds = unpacked(some)
+        yield from (
+            _patch(rle, runs[a:b]) for rle, (a, b) in zip(some, pairwise(bounds), strict=True)
+        )
+
+
+def _patch(rle: Rle, runs: Runs) -> Patch:
+    if runs.size > 1 and not runs[1:].all():  # pycocotools would box the empty runs too
+        rle = Rle.from_runs(runs, *rle.size)
+        runs = rle.runs()
+    left, top, width, height = map(int, rle.box())
+    if not width:
+        return Patch(0, 0, np.zeros((0, 0), bool))
+    across, down = np.divmod(runs[: runs.size // 2 * 2].cumsum(), rle.height)
+    edges = (across - left) * height + np.maximum(down - top, 0)
+    edges = np.concatenate(([0], edges, [width * height]))
+    columns = alternating(edges[1:] - edges[:-1]).reshape(width, height)
+    return Patch(left, top, np.ascontiguousarray(columns.T))
+
+
+def alternating(runs: Runs) -> NDArray[np.bool_]:
+    """Background and object in turn, each as long as its run."""
+    values = np.zeros(runs.size, bool)
+    values[1::2] = True
+    return values.repeat(runs)
 
 
 def union(rles: Sequence[Rle]) -> Rle:
@@ -132,8 +152,11 @@ def check_runs(runs: Runs, height: int, width: int) -> None:
         raise ValueError(f"its RLE does not add up to {width}x{height} pixels")
 
 
-def unpacked(rles: Sequence[Rle]) -> Runs:
-    """The runs of all, end to end, or ValueError. Many at once take a fraction of the time."""
+def unpacked(rles: Sequence[Rle]) -> tuple[Runs, list[int]]:
+    """The runs of all, end to end, and where each one's start and stop; or ValueError.
+
+    Many at once take a fraction of the time.
+    """
     for rle in rles:
         check_size(rle.height, rle.width)
     codes = np.frombuffer("".join([rle.counts for rle in rles]).encode(), np.uint8) - ord("0")
@@ -152,8 +175,8 @@ def unpacked(rles: Sequence[Rle]) -> Runs:
     for rle, total in zip(rles, np.add.reduceat(runs, bounds[:-1]).tolist(), strict=True):
         if not is_bounded or total != rle.height * rle.width:
             raise ValueError(f"its RLE does not add up to {rle.width}x{rle.height} pixels")
-        object.__setattr__(rle, "_is_sound", True)
-    return runs
+        object.__setattr__(rle, "is_sound", True)
+    return runs, bounds.tolist()
 
 
 def _numbers(codes: NDArray[np.uint8], lasts: Runs) -> Runs:

@@ -14,7 +14,8 @@ _MOVED = 0.7  # how far a corrected mask's box may lie from the old one's, as li
 def restored(clip: Clip, page: Page | None) -> Clip:
     """A mask is filled only while it has the very pixels and the track that it was written with."""
     listed = page.masks if page else []
-    if not page and not any(mask.stamp for mask in clip.masks):
+    is_blank = not page or not (listed or page.deleted or page.exits or page.names)
+    if is_blank and not any(mask.stamp for mask in clip.masks):
         return clip
     digests = [mask.rle.digest() for mask in clip.masks]
     entries = [*listed, *_from_stamps(clip.masks, digests, listed)]

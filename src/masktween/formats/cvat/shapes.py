@@ -6,7 +6,7 @@ import numpy as np
 
 from masktween.formats import segmentation
 from masktween.labels import Box, Patch, Pixels, Rle, Size
-from masktween.labels.rle import check_runs, check_size
+from masktween.labels.rle import alternating, check_runs, check_size
 
 REGIONS = ("mask", "polygon", "ellipse")
 _CIRCLE = np.exp(np.linspace(0, 2j * np.pi, 180, endpoint=False))
@@ -67,11 +67,10 @@ def _patch(shape: Element) -> Patch:
         raise ValueError("its RLE is not whole numbers with commas between them") from error
     check_size(height, width)
     check_runs(runs, height, width)
-    return Patch(left, top, np.repeat(np.arange(runs.size) % 2 == 1, runs).reshape(height, width))
+    return Patch(left, top, alternating(runs).reshape(height, width))
 
 
-def mask_fields(rle: Rle) -> dict[str, str]:
-    patch = rle.patch()
+def mask_fields(patch: Patch) -> dict[str, str]:
     line = patch.pixels.ravel()
     edges = np.concatenate(
         ([0] * (1 + line[0]), np.flatnonzero(line[1:] != line[:-1]) + 1, [line.size])

@@ -18,6 +18,7 @@ from masktween.formats.cvat.tasks import VIDEO, Task
 from masktween.formats.document import ACCEPTED, STAMP, TRACK, Document, Models, marks
 from masktween.formats.xml_text import write_xml
 from masktween.labels import Boxed, Clip, Mask
+from masktween.labels.rle import patches
 
 _DECLARED = {TRACK: "text", STAMP: "text", ACCEPTED: "checkbox"}
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -35,15 +36,19 @@ def write(document: Document, path: Path) -> None:
         things = clip.objects()
         if document.format != VIDEO:
             _add_images(root, clip, task, things)
-        for one in sorted(things, key=lambda one: one.frame):
+        things.sort(key=lambda one: one.frame)
+        pixels = patches([one.rle for one in things if isinstance(one, Mask) and not one.records])
+        for one in things:
             if isinstance(one, Mask) and one.records:
                 shape = one.records[0].shape
                 changes = marks(one, attributes_of(shape))
             else:
                 model = model_of(one) if isinstance(one, Mask) else None
-                shape = _add_shape(
-                    root, task, one, model, ids if document.format == VIDEO else None
+                outline = (
+                    mask_fields(next(pixels)) if isinstance(one, Mask) else box_fields(one.box)
                 )
+                own_ids = ids if document.format == VIDEO else None
+                shape = _add_shape(root, task, one, outline, model, own_ids)
                 changes = {TRACK: one.track} | (marks(one, {}) if isinstance(one, Mask) else {})
             _set_attributes(shape, changes)
             labels |= {one.category} if changes else set()
@@ -84,7 +89,12 @@ def _add_images(root: Element, clip: Clip, task: Task, things: Sequence[Mask | B
 
 
 def _add_shape(
-    root: Element, task: Task, one: Mask | Boxed, model: Record | None, ids: Iterator[int] | None
+    root: Element,
+    task: Task,
+    one: Mask | Boxed,
+    outline: dict[str, str],
+    model: Record | None,
+    ids: Iterator[int] | None,
 ) -> Element:
     """To its image, or with `ids` as a track of one frame."""
     is_mask, is_filled = isinstance(one, Mask), isinstance(one, Mask) and not one.is_manual
@@ -96,7 +106,7 @@ def _add_shape(
         group = model.shape.get("group_id") or model.parent.get("group_id")
     named |= {"group_id": group} if group else {}
     fields = {"occluded": "0", "z_order": str(one.layer if isinstance(one, Mask) else 0)}
-    fields |= mask_fields(one.rle) if isinstance(one, Mask) else box_fields(one.box)
+    fields |= outline
     tag = "mask" if is_mask else "box"
     if ids is None:
         shape = SubElement(task.by_frame[one.frame], tag, named | fields)
