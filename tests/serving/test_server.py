@@ -101,8 +101,9 @@ def test_a_bad_request_gets_its_cause_and_no_echo(address, asked, part, change, 
 
 def test_an_oversized_request_is_refused(address, asked):
     assert post(address, data=b" " * (MAX_BYTES + 1)).status_code == 413
-    asked["frames"] = [{"frame": frame, "image": ""} for frame in range(2001)]
-    assert "limit of 2,000 frames" in post(address, asked).json()["message"]
+    asked["frames"] = [{"frame": frame, "image": ""} for frame in range(20_002)]
+    asked["keyframes"][1]["frame"] = 20_001
+    assert "20,001 masks are past the limit" in post(address, asked).json()["message"]
 
 
 def test_a_lost_registry_and_then_a_rollback_fail_no_request(address, asked, workdir):

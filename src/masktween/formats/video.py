@@ -23,7 +23,7 @@ from masktween.labels import MAX_PIXELS, Pixels, Size
 # No playlist is among them, so a file cannot make the decoder open another, or an address.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,nut,gif,h264,hevc,m4v,ivf,yuv4mpegpipe"
 _TRIED = 24  # frames that must decode as their packets promise
-_HELD_BYTES, _MIN_HELD = 96 << 20, 4  # of frames in memory, as the decoder gives them
+_HELD_BYTES, _MIN_HELD = 256 << 20, 4  # of frames in memory, as the decoder gives them
 _SPILLED_BYTES = 4 << 30
 
 

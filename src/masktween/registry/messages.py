@@ -13,8 +13,6 @@ from masktween.formats.frames import Frames
 from masktween.formats.records import Record, checked_clip
 from masktween.models.filler import Filler
 
-_MAX_FRAMES, _MAX_MASKS = 2_000, 100_000  # in a request; masks are its frames times its tracks
-
 
 class Frame(BaseModel):
     frame: int
@@ -90,12 +88,6 @@ def answered(filler: Filler, request: Request, version: str | None = None) -> An
 
 
 def _frames(request: Request) -> Frames:
-    count, tracks = len(request.frames), len({one.id for one in request.keyframes})
-    if count > _MAX_FRAMES or count * tracks > _MAX_MASKS:
-        raise InputError(
-            f"{count:,} frames of {tracks:,} tracks are past the limit of {_MAX_FRAMES:,} frames, "
-            f"or of {_MAX_MASKS:,} frames x tracks; send the clip in parts"
-        )
     images: dict[int, bytes] = {}
     for number, one in enumerate(request.frames):
         if one.frame in images:
