@@ -39,8 +39,13 @@ def test_a_tile_is_the_middle_of_its_surroundings_and_can_be_written():
 
 
 def test_an_approaching_object_grows_ever_faster():
-    far, near = shot(0, 10, 10, 10, 10), shot(2, 30, 30, 30, 30)  # at depths 3 and 1
-    assert expected_box(1, [far, near]) == pytest.approx((15, 15, 15, 15))
+    far, near = shot(0, 10, 10, 10, 10), shot(6, 30, 30, 30, 30)  # at depths 3 and 1
+    assert expected_box(3, [far, near]) == pytest.approx((15, 15, 15, 15))
+
+
+def test_an_object_that_is_cut_to_a_sliver_is_not_taken_to_recede():
+    whole, sliver = shot(0, 10, 10, 30, 20), shot(2, 10, 10, 30, 2)
+    assert expected_box(1, [whole, sliver]) == pytest.approx((10, 10, 30, 11))
 
 
 def test_the_background_s_motion_is_found_around_an_object():
