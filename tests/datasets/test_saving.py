@@ -97,3 +97,8 @@ def test_a_folder_of_other_files_is_refused(demo, name, option):
     outputs = {"out": demo / "out.txt", option: demo / "folder"}
     with pytest.raises(InputError, match="name a new folder"):
         fill(demo / "frames", demo / "keys.txt", **outputs)
+
+
+def test_a_file_name_that_is_not_utf_8_is_filled_like_any_other(demo):
+    name = (demo / "keys.txt").rename(demo / os.fsdecode(b"caf\xe9.txt")).name
+    assert len(run(demo, "out.json", name).filled) == 3

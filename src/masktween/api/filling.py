@@ -68,7 +68,9 @@ def fill(
     output, numbering = Output(Path(out), format, only_new), Numbering(offset, scale, order)
     output.check(*inputs)
     labels = load(Path(masks), Path(frames), optional(previous))
-    labels = labels.with_clips(accepted(labels.clips, accept))
+    labels = labels.with_clips(
+        accepted(labels.clips, [accept] if isinstance(accept, str) else accept)
+    )
     output.check(*(document.path for document in labels.documents))
     output.plan(labels)
     work = jobs(labels, Path(frames), optional(boxes), numbering)

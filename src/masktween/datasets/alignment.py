@@ -27,6 +27,8 @@ class Numbering:
     def __post_init__(self) -> None:
         if self.scale is not None and not 0.01 <= self.scale <= 1000:
             raise InputError("scale must be from 0.01 to 1000")
+        if abs(self.offset or 0) > 10**12:
+            raise InputError("offset is a number of frames, and at most 10^12")
         if self.order not in (None, "text", "number"):
             raise InputError("order is text or number")
         if self.order and (self.offset is not None or self.scale is not None):

@@ -90,7 +90,8 @@ def load(
         for clip in document.clips:
             page = ledger.page(clip.name, len(document.clips) == 1) if ledger else None
             listing = clip.listing._replace(homes=(*clip.listing.homes, clip.name, name))
-            clip = replace(clip, name=_name(name, clip, document, len(paths)), listing=listing)
+            called = _name(name, clip, document, len(paths)).encode(errors="replace").decode()
+            clip = replace(clip, name=called, listing=listing)
             given = earlier.page(clip.name, is_alone) if earlier else None
             if given and not is_about(given, clip):
                 raise InputError(f"{own}: no mask of {clip.name} is as it was in {previous}")

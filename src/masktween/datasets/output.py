@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -115,6 +116,9 @@ class Output:
 
 def check_apart(out: Path, others: Iterable[Path | None]) -> None:
     for other in filter(None, others):
+        for path in out, other:
+            with suppress(FileNotFoundError):
+                path.stat()  # a loop of links is an OSError here, and a RuntimeError below
         is_same = out.exists() and other.exists() and out.samefile(other)
         if is_same or other.resolve().is_relative_to(out.resolve()):
             raise InputError(f"{other}: would be overwritten by {out}; name a new output")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from masktween.errors import InputError
 from masktween.formats.text import read_text
@@ -35,4 +35,7 @@ def shaped(content: Any, shape: type[Shape], path: Path) -> Shape:
 
 
 def write_json(path: Path, content: Any, indent: int | None = None) -> None:
-    path.write_bytes(to_json(content, indent=indent) + b"\n")
+    try:
+        path.write_bytes(to_json(content, indent=indent) + b"\n")
+    except PydanticSerializationError as error:
+        raise InputError("JSON cannot hold a file name that is not UTF-8; rename it") from error

@@ -21,7 +21,7 @@ from masktween.labels import Boxed, Clip, Mask
 from masktween.labels.rle import patches
 
 _DECLARED = {TRACK: "text", STAMP: "text", ACCEPTED: "checkbox"}
-_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write(document: Document, path: Path) -> None:
@@ -131,7 +131,7 @@ def _set_attributes(shape: Element, values: Mapping[str, Any]) -> None:
 
 def _legal(text: str) -> str:
     if _ILLEGAL.search(text):
-        raise InputError(f"XML cannot hold the control character in {text!r}")
+        raise InputError(f"XML cannot hold a character of {text!r}")
     return text
 
 
