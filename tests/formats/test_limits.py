@@ -87,15 +87,15 @@ def test_only_a_sound_rle_reaches_pycocotools(counts):
 
 TOKENS = ["", "-1", "0", "1.5", "1e999", "NaN", "9" * 30, "null", "true", "[]", "{}", '""', '"x"']
 TOKENS += ["[[]]", "[null]", '"../x"', "\x00", "٣", "<a/>", ",", "\n", "999999"]
-EDITS = st.lists(st.tuples(st.floats(0, 0.9999), st.sampled_from(TOKENS)), min_size=1, max_size=3)
+EDITS = st.lists(st.tuples(st.integers(0, 999), st.sampled_from(TOKENS)), min_size=1, max_size=3)
 
 
 def damaged(content, edits):
     """With whole words, numbers and strings swapped, which gets further than flipped bits do."""
-    for share, token in edits:
+    for place, token in edits:
         pattern = rb'"[^"]*"(?!:)|[\w.-]+|\[[^\[\]]*\]' if content[:1] == b"{" else rb"[\w.-]+"
         found = list(re.finditer(pattern, content))
-        one = found[int(share * len(found))]
+        one = found[place % len(found)]
         content = content[: one.start()] + token.encode() + content[one.end() :]
     return content
 
