@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -85,7 +86,8 @@ def whole(path: Path, *, replaces_folder: bool = False) -> Iterator[Path]:
 
 def _exchange(draft: Path, folder: Path) -> None:
     """In one step on Linux and macOS. Elsewhere the old folder stands aside for a moment."""
-    libc, ours, theirs = ctypes.CDLL(None), os.fsencode(draft), os.fsencode(folder)
+    libc: Any = ctypes.CDLL(None) if os.name == "posix" else None
+    ours, theirs = os.fsencode(draft), os.fsencode(folder)
     if hasattr(libc, "renameat2") and not libc.renameat2(_HERE, ours, _HERE, theirs, _SWAP):
         return
     if hasattr(libc, "renamex_np") and not libc.renamex_np(ours, theirs, _SWAP):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -140,3 +142,20 @@ def test_real_davis_is_split_by_its_lists(reference, tmp_path):
     table = indexed(reference / "data" / "davis", tmp_path)
     assert table.groupby("split")["clip"].nunique().to_dict() == {"train": 30, "val": 12}
     assert set(table["track"]) == {"1"}
+
+
+def test_cityscapes_cars_are_learned_beside_video_of_another_class(tmp_path):
+    write_davis(tmp_path / "data", "bear", 255 * rectangle(0, 0, 5, 5), "L")
+    indexed(tmp_path / "data", tmp_path / "index")
+    write_still(tmp_path / "city", "train", 26000 * rectangle(0, 0, 5, 5))
+    merge(tmp_path / "index", Source.resolve(str(tmp_path / "city")), tmp_path / "merged")
+    usable = Index.read(tmp_path / "merged").usable("train", None, stills=True)
+    assert set(usable.table["category"]) == {"object", "car"}
+
+
+def test_an_index_of_version_1_opens_with_the_classes_of_its_time(tmp_path):
+    write_sequence(tmp_path / "data", "0000")
+    indexed(tmp_path / "data", tmp_path)
+    sources = json.loads((tmp_path / "index.json").read_text())["sources"]
+    write_text(tmp_path / "index.json", json.dumps({"version": 1, "sources": sources}))
+    assert Index.read(tmp_path).classes == ("car", "object")
