@@ -4,7 +4,7 @@ READY := .venv/.ready
 DEMO := runs/sample
 DATA ?= $(MASKTWEEN_REFERENCE)/data
 
-.PHONY: run install test test-integration lint repro bench lock
+.PHONY: run install test test-integration lint repro bench images lock
 
 # Status 3 is a refusal, as when a new release only equals the champion: the demo goes on with that.
 run: $(READY)
@@ -25,7 +25,7 @@ test: $(READY)
 	$(BIN)/pytest
 
 test-integration: $(READY)
-	$(BIN)/pytest -m integration
+	$(BIN)/pytest -m "integration $(if $(BRIEF),and not lengthy)"
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -40,6 +40,18 @@ repro: $(READY)
 bench: $(READY)
 	@[ -d "$(DATA)" ] || { echo "usage: make bench DATA=FOLDER [THESIS=MODEL]; see docs/results.md"; exit 2; }
 	$(BIN)/python -m benchmarks.bench "$(DATA)" runs/bench $(if $(THESIS),--thesis "$(THESIS)")
+
+# PYTORCH3D=given takes a wheel from infra/wheels/, and saves compiling it.
+IMAGE ?= masktween
+TAG ?= 0.1.0
+BUILD ?= docker build
+CPU_TORCH ?= --index-url https://download.pytorch.org/whl/cpu
+images:
+	$(BUILD) -f infra/Dockerfile -t $(IMAGE):$(TAG) . \
+		--build-arg TORCH_SOURCE="$(CPU_TORCH)" --build-arg PYTORCH3D=$(or $(PYTORCH3D),cpu)
+	$(BUILD) -f infra/Dockerfile -t $(IMAGE)-cuda:$(TAG) . --build-arg PYTORCH3D=$(or $(PYTORCH3D),cuda)
+	$(BUILD) -f infra/Dockerfile -t $(IMAGE)-serving:$(TAG) . \
+		--build-arg TORCH_SOURCE="$(CPU_TORCH)" --build-arg PYTORCH3D=none --build-arg EXTRAS=serving
 
 # Needs uv. It keeps the versions that are locked; add ARGS=--upgrade to move them.
 lock:

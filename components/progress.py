@@ -20,7 +20,7 @@ def announced(step: str) -> Iterator[None]:
     """Bad input ends the task with its message and exit status 2, not with a traceback."""
     log = logging.getLogger("masktween")
     handler = logging.StreamHandler(sys.stdout)
-    handler.setFormatter(logging.Formatter(f"{PROGRESS}{step:<12}%(message)s"))
+    handler.setFormatter(logging.Formatter(f"{PROGRESS}{step:<11} %(message)s"))
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     started = time.monotonic()
@@ -39,3 +39,9 @@ def show_metrics(artifact: Any, nested: dict[str, Any]) -> None:
     for name, value in values.items():
         artifact.log_metric(name, value)
     write_text(Path(artifact.path), "".join(f"{name}\t{value}\n" for name, value in values.items()))
+
+
+def show_run(artifact: Any, text: str, link: str) -> None:
+    """KFP's UI shows a Markdown artifact."""
+    artifact.uri += ".md"
+    write_text(Path(artifact.path), f"{text}\n\n[The run in MLflow]({link})\n")

@@ -1,4 +1,4 @@
-from kfp.dsl import HTML, Artifact, Dataset, Input, Model, Output
+from kfp.dsl import HTML, Artifact, Dataset, Input, Markdown, Model, Output
 
 from masktween.components import component
 
@@ -15,11 +15,12 @@ def register(
     evaluation_report: Input[HTML],
     verdict: Input[Artifact],
     outcome: Output[Artifact],
+    summary: Output[Markdown],
 ) -> None:
     """Record the run in MLflow, register the model, and promote it if it passed."""
     from pathlib import Path
 
-    from masktween.components.progress import announced
+    from masktween.components.progress import announced, show_run
 
     with announced("register"):
         from masktween.recipes import from_json
@@ -29,3 +30,4 @@ def register(
         evidence = step.Evidence(*(Path(artifact.path) for artifact in given))
         done = step.register(from_json(settings), evidence, code, Path(workdir), Path(outcome.path))
         outcome.metadata.update(model=done.name, version=done.version, verdict=done.status)
+        show_run(summary, done.told(), done.link)

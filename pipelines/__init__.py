@@ -1,1 +1,1 @@
-"""The DAG, and running it on this machine or compiling it for a cluster."""
+"""The DAGs, and running them on this machine or compiling them for a cluster."""

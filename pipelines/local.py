@@ -1,4 +1,4 @@
-"""Run the DAG on this machine with `kfp.local`, one process a step."""
+"""Run a DAG on this machine with `kfp.local`, one process a step."""
 
 import io
 import re
@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import threading
 import warnings
 from contextlib import redirect_stdout
 from datetime import datetime
@@ -18,22 +19,19 @@ from kfp.local import logging_utils, subprocess_task_handler
 
 from masktween.components.progress import FAULT, PROGRESS
 from masktween.errors import InputError, StepError
-from masktween.formats.stored import read_stored
-from masktween.pipelines.train import training_pipeline
-from masktween.recipes.recipe import Recipe
-from masktween.registry.outcome import Outcome
+from masktween.steps.notify import notify
 from masktween.storage import whole
 
-REPORT = "report.html"
 
-
-def run_locally(recipe: Recipe[Any], data: list[str], cityscapes: str, workdir: Path) -> Outcome:
-    pipeline = training_pipeline(recipe, str(workdir))
+def run_locally(pipeline: Any, workdir: Path, **parameters: Any) -> dict[str, Path]:
+    """Return where its outputs lie."""
     transcript = workdir / "logs" / f"{datetime.now():%Y-%m-%d-%H%M%S}.log"
     transcript.parent.mkdir(parents=True, exist_ok=True)
+    tasks = pipeline.pipeline_spec.root.dag.tasks
+    titles = {name: task.task_info.name for name, task in tasks.items()}
     with (
         transcript.open("a", encoding="utf-8", buffering=1) as file,
-        redirect_stdout(sieve := _Sieve(file, recipe.stages)),
+        redirect_stdout(sieve := _Sieve(file, titles)),
         patch.object(subprocess_task_handler, "replace_python_executable", _with_interpreter),
         logging_utils.local_logger_context(),  # without which KFP does not tell of cache hits
         warnings.catch_warnings(action="ignore"),  # of what only a cluster acts on
@@ -42,14 +40,19 @@ def run_locally(recipe: Recipe[Any], data: list[str], cityscapes: str, workdir: 
         runner = local.SubprocessRunner(use_venv=False)
         local.init(runner, str(workdir / "pipeline"), workspace, enable_caching=True)
         try:
-            results = pipeline(data=data, cityscapes=cityscapes).outputs
+            results = pipeline(**parameters).outputs
         except RuntimeError as error:
+            notify("failed", f"{pipeline.name} ended as FAILED", run=transcript.stem)
             if sieve.faults:
-                raise InputError("\n".join(sieve.faults)) from None
+                raise InputError("\n".join(dict.fromkeys(sieve.faults))) from None
             raise StepError(f"a step failed; its output is in {transcript}") from error
-    with whole(workdir / REPORT) as draft:
-        shutil.copyfile(results["report"].path, draft)
-    return read_stored(Path(results["outcome"].path), Outcome)
+    return {name: Path(artifact.path) for name, artifact in results.items()}
+
+
+def published(artifact: Path, path: Path) -> Path:
+    with whole(path) as draft:
+        shutil.copyfile(artifact, draft)
+    return path
 
 
 def _with_interpreter(command: list[str], python: str) -> list[str]:
@@ -61,23 +64,23 @@ def _with_interpreter(command: list[str], python: str) -> list[str]:
 class _Sieve(io.TextIOBase):
     """Keeps all output in a file, and passes on what a person wants to see."""
 
-    def __init__(self, file: TextIO, stages: tuple[str, ...]) -> None:
+    def __init__(self, file: TextIO, titles: dict[str, str]) -> None:
         self.faults: list[str] = []
-        self._file, self._pending = file, ""
-        # KFP numbers the tasks that share a component: train, train-2, ...
-        self._steps = {f"train-{number}": stage for number, stage in enumerate(stages, 1)}
-        self._steps |= {"train": stages[0], "merge-cityscapes": "merge", "halt-if-invalid": ""}
+        self._file, self._titles = file, titles
+        self._pending: dict[int, str] = {}  # by thread, as a loop's tasks run side by side
 
     def write(self, text: str) -> int:
         self._file.write(text)
-        *lines, self._pending = (self._pending + text).split("\n")
+        own = threading.get_ident()
+        *lines, self._pending[own] = (self._pending.get(own, "") + text).split("\n")
         for line in lines:
             if FAULT in line:
                 self.faults.append(line.partition(FAULT)[2])
             elif PROGRESS in line:
                 print(line.partition(PROGRESS)[2], file=sys.stderr)
-            elif (hit := re.search(r"Task (\S+) cache hit", line)) and (
-                step := self._steps.get(hit[1], hit[1])
+            elif (hit := re.search(r"Task (\S+) cache hit", line)) and not hit[1].startswith(
+                ("halt", "gather")
             ):
-                print(f"{step:<12}unchanged, so taken from the cache", file=sys.stderr)
+                step = self._titles[hit[1]].removeprefix("train-").removesuffix("-cityscapes")
+                print(f"{step:<11} unchanged, so taken from the cache", file=sys.stderr)
         return len(text)

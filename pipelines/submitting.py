@@ -1,4 +1,4 @@
-"""Hand the compiled DAG to Kubeflow Pipelines, for one run or for a schedule."""
+"""Hand a compiled DAG to Kubeflow Pipelines, for one run or for a schedule."""
 
 import io
 import json
@@ -17,11 +17,10 @@ from kfp_server_api import ApiException
 from urllib3.exceptions import HTTPError
 
 from masktween.errors import InputError
-from masktween.pipelines.cluster import compile_pipeline
-from masktween.recipes.recipe import Recipe
+from masktween.pipelines.cluster import Cluster
 from masktween.storage import content_digest
 
-_PIPELINE, _EXPERIMENT = "masktween-train", "masktween"
+_EXPERIMENT = "masktween"
 _TOKEN = "KF_PIPELINES_TOKEN"
 
 
@@ -48,12 +47,12 @@ class Kubeflow:
             raise InputError(f"cannot reach Kubeflow at {host}: {error}") from None
 
     def submit(
-        self, recipe: Recipe[Any], parameters: dict[str, Any], name: str, cron: str | None
+        self, cluster: Cluster, dag: Any, parameters: dict[str, Any], name: str, cron: str | None
     ) -> str:
         schedule = cron and _with_seconds(cron)
         experiment = self.client.create_experiment(_EXPERIMENT, namespace=self.namespace)
         job = {"experiment_id": experiment.experiment_id, "job_name": name, "params": parameters}
-        job |= self._uploaded(recipe) | {"service_account": recipe.settings.cluster.service_account}
+        job |= self._uploaded(cluster, dag) | {"service_account": cluster.settings.service_account}
         if not schedule:
             return f"Started the run {self.client.run_pipeline(**job).run_id}"
         # The new one is made paused, so that a refusal leaves the old running and no two ever are.
@@ -78,15 +77,15 @@ class Kubeflow:
         )
         return [one.recurring_run_id for one in found.recurring_runs or ()]
 
-    def _uploaded(self, recipe: Recipe[Any]) -> dict[str, str]:
+    def _uploaded(self, cluster: Cluster, dag: Any) -> dict[str, str]:
         """A version is named after its content, so the same DAG is uploaded once."""
         with tempfile.TemporaryDirectory() as scratch:
-            path = compile_pipeline(recipe, Path(scratch))
-            pipeline = self.client.get_pipeline_id(_PIPELINE, self.namespace)
+            path = cluster.compile(dag, Path(scratch, "dag.yaml"))
+            pipeline = self.client.get_pipeline_id(dag.name, self.namespace)
             if not pipeline:
-                made = self.client.upload_pipeline(str(path), _PIPELINE, namespace=self.namespace)
+                made = self.client.upload_pipeline(str(path), dag.name, namespace=self.namespace)
                 pipeline = made.pipeline_id
-            name = f"{recipe.settings.recipe}-{content_digest(path)[:12]}"
+            name = content_digest(path)[:12]
             known = self.client.list_pipeline_versions(pipeline, filter=_named(name))
             versions = known.pipeline_versions or [
                 self.client.upload_pipeline_version(str(path), name, pipeline)

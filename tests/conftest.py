@@ -1,5 +1,8 @@
+import json
 import logging
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -12,12 +15,15 @@ from masktween.recipes import resolve
 from masktween.steps.merge import merge
 from masktween.steps.preprocess import preprocess
 from tests.making import SPECK
+from tests.oracles import attempt  # noqa: F401 (a fixture)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # No test may reach the developer's own MLflow server or AWS account.
-for name in [name for name in os.environ if name.startswith(("MLFLOW_TRACKING", "AWS_"))]:
+for name in [
+    name for name in os.environ if name.startswith(("MLFLOW_TRACKING", "AWS_", "MASKTWEEN_WEB"))
+]:
     del os.environ[name]
 os.environ.update(
     AWS_ACCESS_KEY_ID="test", AWS_SECRET_ACCESS_KEY="test", AWS_EC2_METADATA_DISABLED="true"
@@ -72,3 +78,24 @@ def command(capsys, monkeypatch):
         return ended.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    """What has been posted to it."""
+    posts = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posts.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("MASKTWEEN_WEBHOOK", f"http://127.0.0.1:{server.server_port}/hunter2")
+        yield posts
+        server.shutdown()

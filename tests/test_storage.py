@@ -1,9 +1,14 @@
+import os
+from pathlib import Path
+
 import boto3
 import pytest
 from moto import mock_aws
 
+from masktween.datasets.source import Source
 from masktween.errors import InputError
-from masktween.storage import digest, localize, whole, write_text
+from masktween.storage import digest, files_under, localize, store_at, whole, write_text
+from masktween.storage.cache import cached
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_scraps(tmp_path):
@@ -51,3 +56,42 @@ def test_s3_gives_the_hash_of_the_same_files_on_disk(tmp_path, monkeypatch):
     for uri, cause in ("s3://footage/none", "no such folder"), ("s3://other/set", "NoSuchBucket"):
         with pytest.raises(InputError, match=cause):
             localize(uri)
+
+
+@mock_aws
+def test_s3_lists_past_its_first_page_and_tells_a_name_from_a_longer_one(tmp_path):
+    s3 = boto3.client("s3", region_name="us-east-1")
+    s3.create_bucket(Bucket="footage")
+    for key in (*(f"{n:04}.txt" for n in range(1001)), "a/1.png", "a-2/1.png", ".hidden"):
+        s3.put_object(Bucket="footage", Key=f"set/{key}", Body=b"one")
+    store = store_at("s3://footage/set")
+    assert store.names()[1000:] == ["1000.txt", "a", "a-2"]
+    before = store.state("a")
+    store.write("a-2/1.png", b"two")
+    assert (store.state("a"), store.read("none")) == (before, None)
+    assert list(files_under(store.fetched("a", tmp_path).parent)) == [tmp_path / "a" / "1.png"]
+
+
+@pytest.mark.parametrize("uri", ["s3://k:pw@b/x", "dvc+https://pw@host/r@1#x", "ftp://u:pw@host"])
+def test_an_address_with_a_password_is_refused_without_showing_it(uri):
+    with pytest.raises(InputError, match="no credentials") as raised:
+        localize(uri)
+    assert "pw" not in str(raised.value)
+
+
+def test_data_that_changes_during_a_run_is_not_used_under_its_old_hash(tmp_path):
+    write_text(tmp_path / "1.txt", "one")
+    source = Source.resolve(str(tmp_path))
+    assert source.folder() == tmp_path
+    write_text(tmp_path / "1.txt", "two")
+    with pytest.raises(InputError, match="has changed"):
+        source.folder()
+
+
+def test_a_copy_that_has_long_gone_unused_is_cleared(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    old, used = (cached(name, Path.mkdir) for name in ("old", "used"))
+    for folder in old, used:
+        os.utime(folder, (0, 0))
+    kept = {cached(name, Path.mkdir) for name in ("used", "new")}
+    assert set(old.parent.iterdir()) == kept

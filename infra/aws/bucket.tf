@@ -19,11 +19,42 @@ resource "aws_s3_bucket_versioning" "main" {
   }
 }
 
-# The pipeline only reads data. Its models go through MLflow, which alone writes, and never deletes.
+# The pipeline cannot change its data. Its models go through MLflow, which never deletes.
 locals {
+  read  = ["s3:GetObject"]
+  write = ["s3:GetObject", "s3:PutObject", "s3:AbortMultipartUpload"]
+
+  # What each account may do under each prefix.
   accounts = {
-    masktween-pipeline = { namespace = "kubeflow", prefix = "data", actions = ["s3:GetObject"] }
-    mlflow             = { namespace = "mlflow", prefix = "mlflow", actions = ["s3:GetObject", "s3:PutObject", "s3:AbortMultipartUpload"] }
+    masktween-pipeline = {
+      namespace = "kubeflow"
+      prefixes = {
+        data        = local.read
+        filled      = local.write
+        artifacts   = local.write
+        checkpoints = concat(local.write, ["s3:DeleteObject"])
+      }
+    }
+    mlflow = { namespace = "mlflow", prefixes = { mlflow = local.write } }
+  }
+}
+
+resource "aws_s3_bucket_lifecycle_configuration" "main" {
+  bucket     = aws_s3_bucket.main.id
+  depends_on = [aws_s3_bucket_versioning.main]
+
+  # Every epoch leaves a version of its checkpoint behind.
+  rule {
+    id     = "checkpoints"
+    status = "Enabled"
+
+    filter {
+      prefix = "checkpoints/"
+    }
+
+    noncurrent_version_expiration {
+      noncurrent_days = 1
+    }
   }
 }
 
@@ -47,19 +78,15 @@ resource "aws_iam_role_policy" "account" {
 
   policy = jsonencode({
     Version = "2012-10-17"
-    Statement = [
-      {
+    Statement = concat(
+      [for prefix, actions in each.value.prefixes : {
         Effect   = "Allow"
-        Action   = each.value.actions
-        Resource = "${aws_s3_bucket.main.arn}/${each.value.prefix}/*"
-      },
-      {
-        Effect    = "Allow"
-        Action    = "s3:ListBucket"
-        Resource  = aws_s3_bucket.main.arn
-        Condition = { StringLike = { "s3:prefix" = "${each.value.prefix}/*" } }
-      },
-    ]
+        Action   = actions
+        Resource = "${aws_s3_bucket.main.arn}/${prefix}/*"
+      }],
+      # With no condition on the prefix, or S3 would answer 403 for a key that is only missing.
+      [{ Effect = "Allow", Action = ["s3:ListBucket"], Resource = aws_s3_bucket.main.arn }],
+    )
   })
 }
 

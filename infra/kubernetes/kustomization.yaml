@@ -5,3 +5,5 @@ resources: [mlflow, pipelines, serving]
 images:
   - name: masktween
     newTag: 0.1.0
+  - name: masktween-serving
+    newTag: 0.1.0

@@ -1,7 +1,7 @@
 """The settings that every recipe has. A recipe adds one section for each stage that it trains."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import yaml
@@ -21,6 +21,7 @@ from masktween.errors import InputError
 
 Overrides = dict[str, Any]  # nested like the settings
 MODEL_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
 _MAX_PROBLEMS = 5
 _Bytes = Annotated[str, Field(pattern=r"^[1-9][0-9]*[MG]i$")]
 
@@ -46,6 +47,12 @@ class TaskSettings(Section):
     categories: Annotated[list[str], Field(min_length=1)] | None = None
 
 
+class TrainingSettings(Section):
+    processes: Annotated[int, Field(ge=1, le=64)] | None = None  # unset: one a GPU
+    precision: Precision = "auto"  # mixed on a GPU
+    checkpoints: Annotated[str, Field(pattern="^(s3://[^@/]+(/|$)|/)")] | None = None
+
+
 class EvaluationSettings(Section):
     every: Annotated[int, Field(ge=2)] = 2  # one labelled frame in this many stays a keyframe
 
@@ -63,9 +70,10 @@ class RegistrySettings(Section):
 
 class ClusterSettings(Section):
     image: Annotated[str, Field(min_length=1)] = "masktween:0.1.0"
+    gpu_image: Annotated[str, Field(min_length=1)] | None = None  # unset: `image`
     tracking_uri: str = "http://mlflow.mlflow.svc.cluster.local:5000"
     accelerator: str = "nvidia.com/gpu"
-    gpus: Annotated[int, Field(ge=0, le=1)] = 1
+    gpus: Annotated[int, Field(ge=0, le=64)] = 1
     node_label: str = "masktween/pool"
     node_pool: str = "gpu"
     taint: str = "nvidia.com/gpu"
@@ -78,8 +86,10 @@ class ClusterSettings(Section):
     service_account: str = "masktween-pipeline"
     secret: str = "masktween-credentials"  # need not exist where the pod's identity is enough
     s3_endpoint: str | None = None
+    tracking_ui: str = "http://localhost:5000"  # MLflow, as a browser reaches it
+    artifacts: Annotated[str, Field(pattern="^s3://[^@]+$")] | None = None  # unset: Kubeflow's own
 
-    @field_validator("tracking_uri", "s3_endpoint")
+    @field_validator("tracking_uri", "tracking_ui", "s3_endpoint")
     @classmethod
     def _holds_no_secret(cls, uri: str | None) -> str | None:
         if uri is None:
@@ -94,10 +104,12 @@ class ClusterSettings(Section):
 
 class Settings(Section):
     recipe: str
+    size: str | None = None  # of one of a paper's variants: small runs t5 as `thesis-small` does
     seed: Annotated[NonNegativeInt, Field(lt=2**32)] = 0
     promote: bool | None = None  # unset: on the work folder's own registry, not on a shared one
     fresh: bool = False  # run every step again, and register the result as a new version
     task: TaskSettings = TaskSettings()
+    training: TrainingSettings = TrainingSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     gate: GateSettings = GateSettings()
     registry: RegistrySettings = RegistrySettings()
@@ -105,7 +117,9 @@ class Settings(Section):
 
     def decisive(self) -> Overrides:
         """Those that can change the model or its verdict, as against where the work is done."""
-        return self.model_dump(exclude={"promote", "fresh", "registry", "cluster"})
+        chosen = self.model_dump(exclude={"promote", "fresh", "registry", "cluster"})
+        del chosen["training"]["checkpoints"]
+        return chosen
 
 
 def merged(base: Overrides, changes: Overrides) -> Overrides:
@@ -126,6 +140,15 @@ def flattened(nested: Overrides, prefix: str = "") -> dict[str, Any]:
         name = f"{prefix}{key}"
         flat.update(flattened(value, f"{name}.") if isinstance(value, dict) else {name: value})
     return flat
+
+
+def nested(key: str, value: Any) -> Overrides:
+    """
+    >>> nested("gate.min_units", 20)
+    {'gate': {'min_units': 20}}
+    """
+    name, dot, rest = key.partition(".")
+    return {name: nested(rest, value) if dot else value}
 
 
 class _Loader(yaml.SafeLoader):
@@ -154,10 +177,7 @@ def parse_assignments(assignments: list[str]) -> Overrides:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE")
-        value = parse_yaml(text, f"--set {key}")
-        for name in reversed(key.strip().split(".")):
-            value = {name: value}
-        overrides = merged(overrides, value)
+        overrides = merged(overrides, nested(key.strip(), parse_yaml(text, f"--set {key}")))
     return overrides
 
 

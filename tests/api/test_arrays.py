@@ -36,3 +36,14 @@ def test_boxes_are_by_frame_and_id_and_a_boolean_mask_is_object_1():
 def test_an_array_of_the_wrong_kind_is_explained(frames, ids, cause):
     with pytest.raises(masktween.InputError, match=cause):
         masktween.fill_arrays(frames, {0: ids}, model="interpolate")
+
+
+def test_a_filled_mask_never_covers_a_drawn_one():
+    frames, big = np.zeros((3, 40, 60, 3), np.uint8), np.zeros((40, 60), int)
+    big[5:35, 5:55] = 9
+    small = np.zeros_like(big)
+    small[15:20, 20:30] = 2
+    keyframes = {0: np.where(small, 2, big), 1: small, 2: big}
+    _, middle, _ = masktween.fill_arrays(frames, keyframes, model="interpolate")
+    assert np.array_equal(middle.ids == 2, small == 2)
+    assert (middle.ids == 9).any()

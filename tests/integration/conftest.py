@@ -1,16 +1,20 @@
 """Real servers on loopback, from conda-forge."""
 
+import json
+import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import boto3
 import pytest
 
-from tests.integration.servers import stop
+from tests.integration.servers import BUCKET, free_port, manifests, stop
 
 PACKAGES = "etcd kubernetes-client kubernetes-server opentofu postgresql=17 seaweedfs"
 
@@ -47,3 +51,68 @@ def start(tmp_path_factory):
             raise TimeoutError(command)
 
         yield run
+
+
+@pytest.fixture(scope="module")
+def postgres(programs, start):
+    """It refuses to run as root."""
+    port, user = free_port(), {"user": "nobody"} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, **user)
+        made = programs / "initdb", "--username=mlflow", "--auth=trust", "--no-sync", folder
+        subprocess.check_call(made, stdout=subprocess.DEVNULL, cwd="/", **user)
+        listening = "-h", "127.0.0.1", "-p", port, "-k", "", "-F"
+        start(port, programs / "postgres", "-D", folder, *listening, cwd="/", **user)
+        create = [programs / "createdb", "-h", "127.0.0.1", "-p", str(port), "-Umlflow", "mlflow"]
+        assert any(not subprocess.call(create) or time.sleep(0.3) for _ in range(30))
+        yield f"127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="module")
+def s3(programs, start, tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("s3"), free_port()
+    keys = [{"accessKey": "test", "secretKey": "test"}]
+    identity = {"name": "test", "actions": ["Admin", "Read", "Write", "List"], "credentials": keys}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    ports = [f"-{name}.port={free_port()}" for name in ("master", "volume", "filer")]
+    options = f"-s3 -s3.port={port} -s3.port.iceberg=0 -s3.config=s3.json -ip=127.0.0.1 "
+    options += "-ip.bind=127.0.0.1 -master.volumeSizeLimitMB=256 -volume.max=100 "
+    options += "-master.telemetry=false -dir=."
+    start(port, programs / "weed", "server", *ports, *options.split(), cwd=folder)
+    client = boto3.client("s3", endpoint_url=f"http://127.0.0.1:{port}", region_name="us-east-1")
+    client.create_bucket(Bucket=BUCKET)
+    return client
+
+
+@pytest.fixture(scope="module")
+def environment(programs, start, postgres, s3, tmp_path_factory):
+    """That of a pipeline's pod."""
+    objects, port = (
+        {
+            (o["kind"], o["metadata"]["namespace"]): o
+            for o in manifests(programs)
+            if "namespace" in o["metadata"]
+        },
+        free_port(),
+    )
+    (container,) = objects["Deployment", "mlflow"]["spec"]["template"]["spec"]["containers"]
+    command = [
+        word.replace("0.0.0.0", "127.0.0.1").replace("5000", str(port))
+        for word in container["command"]
+    ]
+    settings = {
+        k: v.replace("@postgres/", f"@{postgres}/")
+        for k, v in objects["ConfigMap", "mlflow"]["data"].items()
+    }
+    common = os.environ | {"AWS_ENDPOINT_URL": s3.meta.endpoint_url, "NO_PROXY": "127.0.0.1"}
+    start(
+        port,
+        sys.executable,
+        "-m",
+        *command,
+        env=common | settings,
+        cwd=tmp_path_factory.mktemp("mlflow"),
+    )
+    cache = str(tmp_path_factory.mktemp("cache"))
+    return common | {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{port}", "XDG_CACHE_HOME": cache}

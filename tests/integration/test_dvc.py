@@ -1,4 +1,4 @@
-"""A collaborator's first `dvc repro`, in a fresh copy of the repository with no remote."""
+"""`dvc repro` in a fresh copy of the repository, and sharing its results through S3."""
 
 import json
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.integration
+from tests.integration.servers import BUCKET
+
+pytestmark = [pytest.mark.integration, pytest.mark.lengthy]
 ROOT = Path(__file__).parents[2]
 
 
@@ -46,7 +48,7 @@ def read(path):
     return json.loads(path.read_text())
 
 
-def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
+def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone, s3, tmp_path, monkeypatch):
     assert len(stages_run(clone, "make", "--old-file=.venv/.ready", "repro")) == 9
     assert (clone / "data.dvc").read_text() == (ROOT / "data.dvc").read_text()
     assert read(clone / "outputs" / "outcome.json")["status"] == "promoted"
@@ -54,7 +56,27 @@ def test_dvc_agrees_with_the_dag_and_repeats_only_what_changed(clone):
     assert "holdout_loss" in run(clone, "dvc", "plots", "show", "--json")
 
     brief = "--set=backbone.epoch_samples=32", "--set=transformer.epoch_samples=32"
-    run(clone, "masktween", "run", "--workdir", "dag", *brief)
+    run(clone, "dvc", "remote", "add", "--default", "shared", f"s3://{BUCKET}/dvc")
+    run(clone, "dvc", "remote", "modify", "shared", "endpointurl", s3.meta.endpoint_url)
+    run(clone, "dvc", "push")
+    run(clone, "git", "add", "--all", ":!.venv")
+    run(clone, "git", "-c", "user.name=Test", "-c", "user.email=", "commit", "--message=Train")
+    run(clone, "git", "tag", "trained")
+    run(clone, "git", "clone", "--quiet", ".", other := tmp_path / "other")
+    (other / ".venv").symlink_to(sys.prefix)
+    run(other, "dvc", "pull")
+    assert stages_run(other, "dvc", "repro") == ["fetch", "gate", "register"]
+    assert stages_run(other, "dvc", "repro", "--force", "--single-item", "evaluate") == ["evaluate"]
+    metrics = Path("outputs", "evaluation", "metrics.json")
+    assert read(other / metrics) == read(clone / metrics)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    revision = f"dvc+{clone.as_uri()}@trained#data"
+    data = f"--data={revision}/video", f"--cityscapes={revision}/cityscapes"
+    run(clone, "masktween", "run", "--workdir", "dag", *data, *brief)
+    commit = run(clone, "git", "rev-parse", "HEAD").strip()
+    lineage = run(clone, "masktween", "lineage", "--workdir", "dag")
+    assert f"@{commit}#data/video" in lineage
     (verdict,) = clone.glob("dag/pipeline/*/gate/verdict")
     assert read(verdict) == read(clone / "outputs" / "verdict.json")
 

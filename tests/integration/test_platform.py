@@ -1,127 +1,122 @@
 """From data on S3 to a served champion, on MLflow with PostgreSQL, configured as in `infra/`."""
 
-import json
+import multiprocessing
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
-import time
+import sysconfig
+import venv
+from pathlib import Path
 
-import boto3
+import mlflow
 import pytest
 import requests
 
 from masktween import api
 from masktween.datasets.loading import read_clip
 from masktween.registry.messages import request_of
-from masktween.storage import files_under
-from tests.integration.servers import free_port, manifests
+from tests.integration.servers import BUCKET, free_port, upload
 
 pytestmark = pytest.mark.integration
-BUCKET = "masktween"
+NAME = "masktween-refiner-sample"
+CHAMPION = f"models:/{NAME}@champion"
 
 
 @pytest.fixture(scope="module")
-def postgres(programs, start):
-    """It refuses to run as root."""
-    port, user = free_port(), {"user": "nobody"} if os.geteuid() == 0 else {}
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, **user)
-        made = programs / "initdb", "--username=mlflow", "--auth=trust", "--no-sync", folder
-        subprocess.check_call(made, stdout=subprocess.DEVNULL, cwd="/", **user)
-        listening = "-h", "127.0.0.1", "-p", port, "-k", "", "-F"
-        start(port, programs / "postgres", "-D", folder, *listening, cwd="/", **user)
-        create = [programs / "createdb", "-h", "127.0.0.1", "-p", str(port), "-Umlflow", "mlflow"]
-        assert any(not subprocess.call(create) or time.sleep(0.3) for _ in range(30))
-        yield f"127.0.0.1:{port}"
-
-
-@pytest.fixture(scope="module")
-def s3(programs, start, tmp_path_factory):
-    folder, port = tmp_path_factory.mktemp("s3"), free_port()
-    keys = [{"accessKey": "test", "secretKey": "test"}]
-    identity = {"name": "test", "actions": ["Admin", "Read", "Write", "List"], "credentials": keys}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    ports = [f"-{name}.port={free_port()}" for name in ("master", "volume", "filer")]
-    options = f"-s3 -s3.port={port} -s3.port.iceberg=0 -s3.config=s3.json -ip=127.0.0.1 "
-    options += "-ip.bind=127.0.0.1 -master.volumeSizeLimitMB=256 -volume.max=100 "
-    options += "-master.telemetry=false -dir=."
-    start(port, programs / "weed", "server", *ports, *options.split(), cwd=folder)
-    client = boto3.client("s3", endpoint_url=f"http://127.0.0.1:{port}", region_name="us-east-1")
-    client.create_bucket(Bucket=BUCKET)
-    return client
-
-
-@pytest.fixture(scope="module")
-def environment(programs, start, postgres, s3, tmp_path_factory):
-    """That of a pipeline's pod."""
-    objects, port = (
-        {
-            (o["kind"], o["metadata"]["namespace"]): o
-            for o in manifests(programs)
-            if "namespace" in o["metadata"]
-        },
-        free_port(),
-    )
-    (container,) = objects["Deployment", "mlflow"]["spec"]["template"]["spec"]["containers"]
-    command = [
-        word.replace("0.0.0.0", "127.0.0.1").replace("5000", str(port))
-        for word in container["command"]
-    ]
-    settings = {
-        k: v.replace("@postgres/", f"@{postgres}/")
-        for k, v in objects["ConfigMap", "mlflow"]["data"].items()
-    }
-    common = os.environ | {"AWS_ENDPOINT_URL": s3.meta.endpoint_url, "NO_PROXY": "127.0.0.1"}
-    start(
-        port,
-        sys.executable,
-        "-m",
-        *command,
-        env=common | settings,
-        cwd=tmp_path_factory.mktemp("mlflow"),
-    )
-    cache = str(tmp_path_factory.mktemp("cache"))
-    return common | {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{port}", "XDG_CACHE_HOME": cache}
-
-
-def test_data_on_s3_becomes_a_champion_that_is_served(
-    environment, s3, start, sample, tmp_path, monkeypatch
-):
-    for path in files_under(sample / "video"):
-        s3.upload_file(str(path), BUCKET, f"data/{path.relative_to(sample / 'video')}")
+def promoted(environment, s3, sample, tmp_path_factory):
     brief = "promote=true", "backbone.epoch_samples=16", "transformer.epoch_samples=16"
-    run = (
-        "run",
-        "--data",
-        f"s3://{BUCKET}/data",
-        "--workdir",
-        tmp_path,
-        *(f"--set={one}" for one in brief),
-    )
-    said = subprocess.check_output(
-        [sys.executable, "-m", "masktween", *run], env=environment, text=True
-    )
-    assert "masktween-refiner-sample version 1 was promoted" in said
+    data, workdir = upload(s3, sample / "video", "data"), tmp_path_factory.mktemp("runs")
+    run = "run", "--data", data, "--workdir", workdir, *(f"--set={one}" for one in brief)
+    return subprocess.check_output([sys.executable, "-m", "masktween", *run], env=environment)
+
+
+@pytest.fixture(autouse=True)
+def _in_the_pod(environment, monkeypatch):
+    for name in environment.keys() - os.environ.keys():
+        monkeypatch.setenv(name, environment[name])
+
+
+@pytest.fixture
+def clip(sample):
+    return sample / "video" / "training" / "image_02" / "test-00", sample / "demo" / "keyframes.txt"
+
+
+def check_serves_what_fill_makes(port, clip, tmp_path):
+    images = {int(path.stem): path.read_bytes() for path in clip[0].iterdir()}
+    request = request_of(images, read_clip(clip[1])).model_dump()
+    address = f"http://127.0.0.1:{port}/invocations"
+    served = requests.post(address, json={"inputs": [request]}).json()["predictions"][0]["masks"]
+    filled = api.fill(*clip, tmp_path / "out.txt", model=CHAMPION).filled
+    assert len(filled) > 30
+    assert [(m["frame"], m["id"], m["counts"], m["version"]) for m in served] == [
+        (*m.key, m.rle.counts, "1") for m in filled
+    ]
+    many = [{"frame": 1, "id": str(n), "x": 0, "y": 0, "w": 9, "h": 9} for n in range(20_001)]
+    for change, cause in (
+        ({"frames": [{"frame": 0, "image": "/etc/hostname"}]}, "frame"),
+        ({"keyframes": [{"frame": 0}]}, "counts"),
+        ({"boxes": many}, "past the limit"),
+    ):
+        refusal = requests.post(address, json={"inputs": [request | change]})
+        assert (refusal.status_code // 100, cause in refusal.text) == (4, True)
+
+
+def test_data_on_s3_becomes_a_champion_that_is_served(promoted, s3, start, clip, tmp_path):
+    assert f"{NAME} version 1 was promoted" in promoted.decode()
     stored = s3.list_objects_v2(Bucket=BUCKET, Prefix="mlflow/")["Contents"]
     assert any(one["Key"].endswith("weights.safetensors") for one in stored)
+    start(port := free_port(), sys.executable, "-m", "masktween", "serve", CHAMPION, "--port", port)
+    check_serves_what_fill_makes(port, clip, tmp_path)
 
-    model, port = "models:/masktween-refiner-sample@champion", free_port()
-    start(port, sys.executable, "-m", "masktween", "serve", model, "--port", port, env=environment)
-    frames, keys = (
-        sample / "video" / "training" / "image_02" / "test-00",
-        sample / "demo" / "keyframes.txt",
-    )
-    request = request_of({int(p.stem): p.read_bytes() for p in frames.iterdir()}, read_clip(keys))
-    monkeypatch.setattr(os, "environ", environment)
-    answer = requests.post(
-        f"http://127.0.0.1:{port}/invocations", json={"inputs": [request.model_dump()]}
-    )
-    filled = api.fill(frames, keys, tmp_path / "out.txt", model=model).filled
-    assert len(filled) > 30
-    served = answer.json()["predictions"][0]["masks"]
-    assert [(m["frame"], m["id"], m["counts"]) for m in served] == [
-        (*m.key, m.rle.counts) for m in filled
+
+def test_mlflow_serves_it_where_the_checkout_was_never_seen(promoted, start, clip, tmp_path):
+    """The libraries are this environment's, but not its path to the checkout."""
+    venv.create(tmp_path / "env")
+    python, own = tmp_path / "env" / "bin" / "python", sysconfig.get_path("purelib")
+    (packages,) = tmp_path.glob("env/lib/*/site-packages")
+    (packages / "libraries.pth").write_text(own)
+    assert subprocess.run([python, "-c", "import masktween"], cwd=tmp_path).returncode
+    uri = os.environ["MLFLOW_TRACKING_URI"]
+    source = mlflow.MlflowClient(uri, uri).get_model_version(NAME, "1").source
+    model = Path(mlflow.artifacts.download_artifacts(source, dst_path=tmp_path, tracking_uri=uri))
+    (wheel,) = (line for line in (model / "requirements.txt").read_text().split() if ".whl" in line)
+    options = "--no-deps", "--no-index", "--ignore-installed", "--quiet"
+    subprocess.check_call([python, "-m", "pip", "install", *options, model / wheel])
+    launcher = python.with_name("uvicorn")
+    launcher.write_text(f'#!/bin/sh\nexec "{python}" -m uvicorn "$@"\n')
+    launcher.chmod(0o755)
+    path = {"PATH": f"{python.parent}:/usr/bin:/bin", "MLFLOW_DISABLE_TELEMETRY": "true"}
+    path["MLFLOW_ALLOW_PICKLE_DESERIALIZATION"] = "false"
+    serve = "models", "serve", "-m", CHAMPION, "--env-manager=local", "-p", (port := free_port())
+    start(port, python, "-m", "mlflow", *serve, env=os.environ | path, cwd=tmp_path)
+    check_serves_what_fill_makes(port, clip, tmp_path)
+
+
+def test_a_bucket_of_clips_is_filled_by_the_champion(promoted, s3, sample, clip, tmp_path):
+    for name in "test-00", "val-00":
+        s3.upload_file(str(clip[1]), BUCKET, f"keyframes/{name}.txt")
+    places = [f"s3://{BUCKET}/{one}" for one in ("data/training/image_02", "keyframes", "filled")]
+    report = api.fill_all(*places, model=CHAMPION, workdir=tmp_path)
+    assert (report.model, report.filled, report.failed) == (f"models:/{NAME}/1", 2, {})
+    api.fill(*clip, tmp_path / "out.txt", model=CHAMPION)
+    stored = s3.get_object(Bucket=BUCKET, Key="filled/test-00.txt")["Body"].read()
+    assert stored == (tmp_path / "out.txt").read_bytes()
+
+
+@pytest.mark.parametrize("round", range(3))
+def test_processes_that_race_to_promote_leave_the_best_as_champion(attempt, round):
+    context, settings = multiprocessing.get_context("fork"), {"promote": True}
+    settings["registry"] = {"name": f"race-{round}"}
+    gated = context.Barrier(3, timeout=200)
+    runs = [
+        context.Process(target=attempt, args=(f"{off}", settings, gated.wait), kwargs={"off": off})
+        for off in ((0, 1, 2), (2, 1, 0), (1, 0, 2))[round]
     ]
+    for run in runs:
+        run.start()
+    assert [run.join() or run.exitcode for run in runs] == [0, 0, 0]
+    uri = os.environ["MLFLOW_TRACKING_URI"]
+    champion = mlflow.MlflowClient(uri, uri).get_model_version_by_alias(
+        f"race-{round}-sample", "champion"
+    )
+    assert champion.tags["code.hash"] == "0"

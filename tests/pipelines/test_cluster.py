@@ -4,7 +4,11 @@ import pytest
 import yaml
 
 from masktween import api
+from masktween.pipelines.cluster import Cluster
+from masktween.pipelines.local import run_locally
+from masktween.pipelines.train import training_pipeline
 from masktween.recipes import resolve
+from masktween.registry.outcome import TRACKING_UI
 from masktween.steps.fetch import fetch
 from masktween.steps.files import GPUS
 from masktween.steps.train import train
@@ -15,6 +19,10 @@ def compiled(tmp_path_factory):
     settings = {"cluster": {"image": "registry.example/masktween:7", "node_pool": "a100"}}
     path = api.compile(tmp_path_factory.mktemp("compiled"), settings=settings)
     return list(yaml.safe_load_all(path.read_text()))
+
+
+def tasks_of(compiled):
+    return compiled[0]["components"]["comp-masktween-train"]["dag"]["tasks"]
 
 
 def test_both_training_steps_and_no_others_go_to_the_gpu_pool(compiled):
@@ -41,9 +49,10 @@ def test_every_step_has_resources_retries_and_credentials_only_by_reference(comp
         wanted = ("6", "24Gi") if "train" in name else ("2", "8Gi")
         resources = one["container"]["resources"]
         assert (resources["resourceCpuRequest"], resources["resourceMemoryLimit"]) == wanted
-        assert {own["name"] for own in one["container"]["env"]} <= {"MLFLOW_TRACKING_URI", GPUS}
+        plain = {"MLFLOW_TRACKING_URI", TRACKING_UI, GPUS}
+        assert {own["name"] for own in one["container"]["env"]} <= plain
         assert placed[name]["secretAsEnv"][0]["optional"]
-    tasks = pipeline["root"]["dag"]["tasks"].values()
+    tasks = tasks_of(compiled).values()
     assert {task["retryPolicy"]["maxRetryCount"] for task in tasks} == {2}
 
 
@@ -63,7 +72,7 @@ def test_only_a_fresh_run_has_a_key_that_no_cache_has_seen(tmp_path):
 
 
 def test_what_no_cache_can_see_into_is_never_cached(compiled):
-    tasks = compiled[0]["root"]["dag"]["tasks"]
+    tasks = tasks_of(compiled)
     uncached = {
         name for name, task in tasks.items() if not task["cachingOptions"].get("enableCache")
     }
@@ -72,10 +81,10 @@ def test_what_no_cache_can_see_into_is_never_cached(compiled):
 
 
 def test_training_waits_for_valid_data_and_reads_only_its_own_settings(compiled):
-    tasks = compiled[0]["root"]["dag"]["tasks"]
+    tasks = tasks_of(compiled)
     assert "halt-if-invalid" in tasks["merge-cityscapes"]["dependentTasks"]
     given = tasks["train"]["inputs"]["parameters"]["settings"]["runtimeValue"]["constant"]
-    assert set(json.loads(given)) == {"recipe", "seed", "task", "backbone"}
+    assert set(json.loads(given)) == {"recipe", "seed", "task", "training", "backbone"}
 
 
 def test_a_password_is_neither_written_nor_shown(command, tmp_path):
@@ -84,3 +93,33 @@ def test_a_password_is_neither_written_nor_shown(command, tmp_path):
     assert (status, list(tmp_path.iterdir())) == (2, [])
     assert "no credentials" in error
     assert "hunter2" not in error
+
+
+def test_a_run_that_breaks_tells_the_webhook(tmp_path, webhook):
+    class Here(Cluster):
+        def placed(self, task, **_):
+            return task
+
+    cluster = Here(resolve({}).settings.cluster)
+    with pytest.raises(api.InputError, match="nowhere: no such folder"):
+        run_locally(
+            cluster.watched(training_pipeline(cluster, resolve({}))),
+            tmp_path,
+            data=[str(tmp_path / "nowhere")],
+        )
+    told = [(post["event"], post["text"]) for post in webhook]
+    assert (
+        told == [("failed", "masktween: masktween-train ended as FAILED")] * 2
+    )  # and the runner's
+
+
+def test_several_gpus_get_the_cuda_image_and_the_filling_dag_needs_none(tmp_path):
+    cluster = {"gpus": 4, "gpu_image": "cuda:1", "artifacts": "s3://b/artifacts"}
+    path = api.compile(tmp_path, settings={"cluster": cluster})
+    train, fill = (next(yaml.safe_load_all(p.read_text())) for p in (path, tmp_path / "fill.yaml"))
+    container = train["deploymentSpec"]["executors"]["exec-train"]["container"]
+    assert container["image"] == "cuda:1"
+    assert container["resources"]["accelerator"]["resourceCount"] == "4"
+    assert train["defaultPipelineRoot"] == "s3://b/artifacts"
+    assert "parameterIterator" in json.dumps(fill)
+    assert "cuda:1" not in json.dumps(fill)

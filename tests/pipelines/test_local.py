@@ -38,6 +38,10 @@ def test_the_sample_is_promoted_by_the_unrelaxed_gate(first_run):
     assert len(tags["data.video.hash"]) == 64
     assert json.loads(tags["settings"])["gate"]["min_units"] == 20
     page = (workdir / "report.html").read_text()
+    (summary,) = workdir.glob("pipeline/*/register/summary.md")
+    assert (
+        f"/runs/{client.get_model_version('masktween-refiner', '1').run_id})" in summary.read_text()
+    )
     assert all(word in page for word in ("interpolation", "backbone", "Worst", "base64"))
 
 
@@ -92,7 +96,9 @@ def test_a_transformer_that_is_no_better_reuses_the_backbone_and_is_refused(firs
 
 
 @pytest.mark.parametrize("fault", ["folder", "line", "rle", "setting", "server"])
-def test_bad_input_stops_the_run_before_any_training(tmp_path, command, monkeypatch, fault):
+def test_bad_input_stops_the_run_before_any_training(
+    tmp_path, command, monkeypatch, webhook, fault
+):
     labels = write_sequence(tmp_path / "data", "0000")
     arguments = ["run", "--data", tmp_path / "data", "--workdir", tmp_path / "runs"]
     with socket.socket() as closed:
@@ -118,3 +124,4 @@ def test_bad_input_stops_the_run_before_any_training(tmp_path, command, monkeypa
     assert not (tmp_path / "runs" / "mlflow.db").exists()
     logs = "".join(path.read_text() for path in tmp_path.glob("runs/logs/*"))
     assert "hunter2" not in error + logs
+    assert [post["event"] for post in webhook] == ["failed"] * (fault not in ("folder", "setting"))

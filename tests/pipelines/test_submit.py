@@ -132,3 +132,14 @@ def test_a_schedule_is_replaced_or_paused_and_neither_overlaps_nor_backfills(kub
 def test_a_mistake_submits_nothing(kubeflow, more, cause):
     status, _, error = kubeflow.submit(*more)
     assert (status, cause in error, kubeflow.held) == (2, True, {})
+
+
+def test_a_study_and_a_batch_are_pipelines_of_their_own(kubeflow, command):
+    assert kubeflow.submit("--study", "thesis", "--recipe", "b1")[0] == 0
+    places = "s3://b/frames", "--masks=s3://b/masks", "--out=s3://b/filled"
+    host = f"--host=http://127.0.0.1:{kubeflow.server_port}"
+    assert command("submit-fill", *places, host, "--shards=50")[0] == 0
+    names = [one["display_name"] for one in kubeflow.held["pipelines"].values()]
+    assert names == ["masktween-study", "masktween-fill"]
+    given = list(kubeflow.held["runs"].values())[1]["runtime_config"]["parameters"]
+    assert (json.loads(given["batch"])["out"], given["shards"]) == ("s3://b/filled", 50)

@@ -1,78 +1,18 @@
 """Evaluation, gate and registration on a real SQLite registry, with models of known quality."""
 
-import json
-from types import SimpleNamespace
+import contextlib
+import logging
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from mlflow import MlflowClient
 
-from masktween.datasets.index import Index
-from masktween.labels import Patch
-from masktween.models.filler import Guess
-from masktween.recipes import resolve, trials
-from masktween.recipes.tween import TweenRecipe
 from masktween.registry import succession
-from masktween.steps.evaluate import evaluate
-from masktween.steps.gate import gate
-from masktween.steps.register import Evidence, register
-from masktween.storage import write_text
+from masktween.steps import notify
 
 NAME = "masktween-refiner"
-
-
-class Oracle:
-    """Knows the truth, and misses it by `off` pixels, or by `off_large` on large objects."""
-
-    name = "oracle"
-
-    clock = 0  # stands in for real time, and moves only when an oracle works
-
-    def __init__(self, truth, off, off_large=None, cost=1):
-        self.truth, self.off, self.off_large, self.cost = truth, off, off_large, cost
-
-    def fill(self, gaps, frames):
-        Oracle.clock += self.cost
-        for gap in gaps:
-            for frame in gap.boxes:
-                true = self.truth[frames.name(frame), gap.keyframes[0].track]
-                crop = true.box.window(0.1)
-                large = self.off_large is not None and crop.width * crop.height >= 64**2
-                off = self.off_large if large else self.off
-                yield Guess(gap, frame, Patch(true.left + off, true.top, true.pixels), 1.0)
-
-
-@pytest.fixture
-def attempt(sample_index, tmp_path, monkeypatch):
-    truth = {
-        (frames.name(one.frame), one.track): one.rle.patch()
-        for _, clip, frames in Index.read(sample_index).clips()
-        for one in clip.masks
-    }
-
-    def load(_, folder):
-        return Oracle(truth, **json.loads((folder / "oracle.json").read_text()))
-
-    monkeypatch.setattr(trials, "time", SimpleNamespace(perf_counter=lambda: Oracle.clock))
-    monkeypatch.setattr(TweenRecipe, "load", load)
-    monkeypatch.setattr(TweenRecipe, "variants", lambda *_: {})
-
-    def attempt(code, settings=None, meanwhile=lambda: None, **quality):
-        recipe = resolve(settings or {})
-        out = tmp_path / code
-        write_text(out / "model" / "oracle.json", json.dumps(quality))
-        write_text(out / "model" / "weights.safetensors", json.dumps(quality))
-        for stage in recipe.stages:
-            write_text(
-                out / "model" / "history" / f"{stage}.csv", "epoch,holdout_loss\n1,0.5\n2,0.4\n"
-            )
-        report = out / "report.html"
-        evidence = Evidence(sample_index, report, out / "model", out, report, out / "verdict.json")
-        evaluate(recipe, sample_index, evidence.model, out, report)
-        gate(recipe, sample_index, evidence.model, out, code, tmp_path, evidence.verdict)
-        meanwhile()
-        return register(recipe, evidence, code, tmp_path, out / "outcome.json")
-
-    return attempt
 
 
 def client(tmp_path, name="mlflow.db"):
@@ -156,3 +96,69 @@ def test_a_rollback_restores_the_champion_before_and_its_weights_never_return(
     status, _, error = command("rollback", "--workdir", tmp_path)
     assert (status, "no champion before version 1" in error) == (2, True)
     assert attempt("other weights", off=1).champion == "4"
+
+
+def test_each_outcome_goes_to_the_webhook_with_a_link_to_its_run(attempt, webhook):
+    outcomes = [
+        attempt("held", {"promote": False}, off=1),
+        attempt("a", off=1),
+        attempt("b", off=2),
+    ]
+    assert [post["event"] for post in webhook] == ["passed", "promoted", "refused"]
+    assert "does not beat the champion" in webhook[2]["reasons"][0]
+    assert webhook[1]["link"].endswith(f"/#/experiments/1/runs/{outcomes[1].run_id}")
+
+
+def test_a_webhook_that_is_down_neither_fails_the_run_nor_shows_its_address(
+    attempt, monkeypatch, caplog
+):
+    monkeypatch.setattr(notify, "_RETRY", 1)
+    monkeypatch.setattr(logging.getLogger("masktween"), "propagate", True)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(notify.WEBHOOK, f"http://127.0.0.1:{closed.getsockname()[1]}/hunter2")
+        assert attempt("first", off=1).status == "promoted"
+    assert "was not told" in caplog.text
+    assert "hunter2" not in caplog.text
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_registration_that_dies_at_any_write_makes_one_version_when_retried(
+    attempt, tmp_path, monkeypatch
+):
+    attempt("first", off=2)
+    writes, done, registry = [], set(), client(tmp_path)
+
+    def deadly(name, write):
+        def dying(self, *given, **named):
+            """Just after each kind of write that has not been died at; then nothing is written."""
+            if writes:
+                raise Killed
+            result = write(self, *given, **named)
+            if (kind := (name, given[2:3] if "version_tag" in name else ())) not in done:
+                writes.append(done.add(kind))
+                raise Killed
+            return result
+
+        return dying
+
+    names = "log_artifacts log_text create_model_version set_model_version_tag"
+    for name in (*names.split(), "set_registered_model_tag", "set_registered_model_alias"):
+        monkeypatch.setattr(MlflowClient, name, deadly(name, getattr(MlflowClient, name)))
+    monkeypatch.setattr(succession, "_LEASE", 0)
+    outcome = None
+    while not outcome:
+        writes.clear()
+        with contextlib.suppress(Killed):
+            outcome = attempt("second", off=0)
+        champion = registry.get_model_version_by_alias(NAME, "champion")
+        assert champion.tags["verdict"] in ("passed", "promoted")
+        files = Path(urlsplit(champion.source).path)
+        assert (files / "version.txt").read_text() == str(champion.version)
+        assert (files / "artifacts" / "model" / "weights.safetensors").is_file()
+    assert len(done) >= 8
+    assert (outcome.status, outcome.champion) == ("promoted", "2")
+    assert len(registry.search_model_versions()) == 2

@@ -1,11 +1,14 @@
 import contextlib
+import errno
+from pathlib import Path
 
 import pytest
 import torch
 
 from masktween.errors import InputError
 from masktween.settings import Schedule
-from masktween.training.loop import fit
+from masktween.training.checkpoint import Checkpoint
+from masktween.training.loop import Rig, fit
 from masktween.training.stepped import Samples, stepped
 
 SCHEDULE = Schedule(epochs=50, patience=2, batch_size=2, learning_rate=0.1, halve_every=4)
@@ -20,7 +23,7 @@ def distance(layer, batch):
 def trained(loss=distance, checkpoint=None):
     layer = torch.nn.Linear(1, 1)
     torch.nn.init.zeros_(layer.bias)
-    history = fit(layer, loss, stepped(layer, SAMPLES, SCHEDULE), checkpoint)
+    history = fit(layer, loss, stepped(layer, SAMPLES, SCHEDULE), Rig(checkpoint))
     return layer.bias.item(), [epoch[:4] for epoch in history]
 
 
@@ -46,6 +49,35 @@ def test_an_interrupted_training_goes_on_to_the_same_end(tmp_path, epochs):
         return distance(layer, batch)
 
     with contextlib.suppress(ConnectionError):
-        trained(counted, tmp_path / "checkpoint")
-    assert trained(counted, tmp_path / "checkpoint") == trained()
+        trained(counted, Checkpoint(str(tmp_path), "saved"))
+    assert trained(counted, Checkpoint(str(tmp_path), "saved")) == trained()
     assert len(calls) == 2 * 5 + (epochs < 5)
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda b: b[:-40], lambda b: b[:-40] + bytes([b[-40] ^ 1]) + b[-39:], bytes]
+)
+def test_a_damaged_checkpoint_is_passed_over(tmp_path, harm):
+    trained(lambda *given: -distance(*given), checkpoint := Checkpoint(str(tmp_path), "saved"))
+    (tmp_path / "saved").write_bytes(harm((tmp_path / "saved").read_bytes()))
+    assert (trained(checkpoint=checkpoint) == trained()) == (harm is not bytes)
+
+
+def test_a_checkpoint_that_cannot_be_saved_does_not_end_the_training(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    assert trained(checkpoint=Checkpoint(str(tmp_path), "saved")) == trained()
+    assert not list(tmp_path.iterdir())
+
+
+def test_mixed_precision_computes_in_bf16_and_keeps_the_weights_in_fp32():
+    layer, kinds = torch.nn.Linear(1, 1), set()
+
+    def loss(layer, batch):
+        kinds.add((guess := layer(batch[:, None])).dtype)
+        return guess.float().square().mean()
+
+    fit(layer, loss, stepped(layer, SAMPLES, SCHEDULE), Rig(precision="bf16"))
+    assert (kinds, layer.weight.dtype) == ({torch.bfloat16}, torch.float32)

@@ -50,8 +50,8 @@ def test_a_triplet_holds_its_own_tracks_neighbours_and_not_its_answer(speck, sam
     earlier, middle, later = (samples.dataset[int(number)][0] for number in track[1:4])
     assert torch.equal(middle[0].features, earlier[1].features)
     assert torch.equal(middle[2].features, later[1].features)
-    assert np.array_equal(earlier[2].mask, later[0].mask)  # the middle frame's manual mask
-    assert not np.array_equal(middle[1].mask, later[0].mask)
+    assert np.array_equal(earlier[2].manual, later[0].manual)  # the middle frame's manual mask
+    assert not np.array_equal(middle[1].backbone, later[0].manual)
 
 
 def test_weights_that_cannot_be_downloaded_name_the_way_out(sample_index, tmp_path, monkeypatch):

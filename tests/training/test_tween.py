@@ -18,6 +18,7 @@ from masktween.models.tween.settings import BackboneSettings
 from masktween.models.tween.trunk import Trunk
 from masktween.recipes import resolve
 from masktween.steps.train import train
+from masktween.training.stream import Stream
 from masktween.training.tween import pretrained
 from masktween.training.tween.backbone import backbone_course
 from masktween.training.tween.calibration import calibrated
@@ -61,8 +62,8 @@ def test_masks_that_are_all_too_thin_to_learn_from_are_refused(index):
 def test_a_resumed_course_has_the_batches_of_an_unbroken_one(index):
     stage = BackboneSettings(epochs=2, epoch_samples=4, batch_size=2)
     course = backbone_course(Backbone(), index, stage)
-    unbroken = course.batches(0)
-    first, second, resumed = (list(chain(*e)) for e in (unbroken, unbroken, course.batches(1)))
+    unbroken, late = (Stream(course.batch, range(at, 2), course.steps, True) for at in (0, 1))
+    first, second, resumed = (list(chain(*epoch)) for epoch in (unbroken, unbroken, late))
     assert len(second) == 8
     assert all(map(torch.equal, second, resumed))
     assert not torch.equal(first[0], second[0])

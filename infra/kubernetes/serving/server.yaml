@@ -25,7 +25,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: masktween
-          image: masktween
+          image: masktween-serving
           command: [masktween, serve, "models:/masktween-refiner@champion", --host=0.0.0.0]
           env:
             - {name: MLFLOW_TRACKING_URI, value: "http://mlflow.mlflow.svc.cluster.local:5000"}

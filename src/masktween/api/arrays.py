@@ -42,8 +42,11 @@ def fill_arrays(
     """
     if not len(frames):
         raise InputError("there are no frames")
-    size = _colours(frames, 0).shape[:2]
-    footage = Frames({n: Shown(partial(_colours, frames, n), size) for n in range(len(frames))})
+    shape = np.shape(frames[0])
+    size = _colours(frames, 0, shape).shape[:2]
+    footage = Frames(
+        {n: Shown(partial(_colours, frames, n, shape), size) for n in range(len(frames))}
+    )
     drawn = None
     if boxes is not None:
         if any(
@@ -55,6 +58,8 @@ def fill_arrays(
         filler_of(model), footage, Clip(_masks(keyframes)), drawn, extend, unboxed=unboxed
     )
     masks = by_frame(done.clip.masks)
+    for own in masks.values():
+        own.sort(key=lambda mask: mask.is_manual)  # what was drawn is painted last
     return (
         FilledFrame(
             painted(((mask.rle, int(mask.track)) for mask in own), size, np.int32),
@@ -71,11 +76,13 @@ def score_arrays(predicted: Mapping[int, Pixels], truth: Mapping[int, Pixels]) -
     50.0
     """
     answers = {mask.key: mask.rle for mask in _masks(predicted)}
-    return scored(((answers.get(mask.key), mask) for mask in _masks(truth)), "the truth")
+    return scored(
+        ((answers.get(mask.key), mask) for mask in _masks(truth)), "the answer", "the truth"
+    )
 
 
-def _colours(frames: Sequence[Pixels] | Pixels, number: int) -> Pixels:
-    frame, first = np.asarray(frames[number]), np.shape(frames[0])
+def _colours(frames: Sequence[Pixels] | Pixels, number: int, first: tuple[int, ...]) -> Pixels:
+    frame = np.asarray(frames[number])
     is_picture = frame.dtype == np.uint8 and frame.ndim > 1 and frame.shape[2:] in ((), (3,))
     if not is_picture or frame.shape != first or not 0 < first[0] * first[1] <= MAX_PIXELS:
         raise InputError(

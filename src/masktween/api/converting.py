@@ -1,12 +1,11 @@
 """From one label format to another."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from masktween.api.models import AnyPath, optional
 from masktween.datasets.alignment import Numbering, aligned
 from masktween.datasets.loading import load
-from masktween.datasets.output import Output
+from masktween.datasets.output import Output, check_apart
 from masktween.datasets.saving import save
 
 
@@ -27,16 +26,13 @@ def convert(
     output = Output(Path(out), format)
     output.check(Path(labels), optional(frames), optional(previous))
     found = load(Path(labels), optional(frames), optional(previous))
-    output.check(*(document.path for document in found.documents))
+    check_apart(output.path, (document.path for document in found.documents))
     if frames is not None:
         footage = found.footage(Path(frames))
         ready = {clip.name: aligned(clip, own, Numbering(offset=0)) for clip, own in footage if own}
         found.notes.extend(
             f"{c.name}: has no frames in {frames}" for c in found.clips if c.name not in ready
         )
-        found = found.with_clips(
-            [ready[c.name].clip if c.name in ready else c for c in found.clips]
-        )
-        own = {name: one.frames for name, one in ready.items()}
-        found = replace(found, documents=[replace(d, footage=own) for d in found.documents])
+        clips = {name: one.clip for name, one in ready.items()}
+        found = found.updated(clips, {name: one.frames for name, one in ready.items()})
     return [*found.notes, *save(found, output)]

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from masktween.api.models import AnyPath, Model, filler_of, optional
-from masktween.api.opening import jobs
 from masktween.datasets.alignment import Numbering, Order
 from masktween.datasets.loading import load
+from masktween.datasets.opening import jobs
 from masktween.errors import InputError
 from masktween.filling.estimating import Estimate, Footage, estimated
 

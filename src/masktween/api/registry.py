@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from masktween.api.extras import STEPS_NEED, require_extra
 from masktween.api.models import AnyPath
 from masktween.errors import InputError
+from masktween.extras import STEPS_NEED, require_extra
 from masktween.settings import MODEL_NAME, RegistrySettings
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def serve(
     workdir: AnyPath = "runs",
 ) -> None:
     """Answer requests over HTTP until stopped, and look at the alias every `poll` seconds."""
-    require_extra("platform", "serve", "mlflow", "fastapi", "uvicorn")
+    require_extra("serving", "serve", "mlflow", "fastapi", "uvicorn")
     if not (0 <= port < 2**16 and 0 < poll < 10**6):
         raise InputError("port is from 0 to 65535, and poll a number of seconds above 0")
     from masktween.serving import server
@@ -36,7 +36,7 @@ def serve(
 
 def rollback(name: str = NAME, *, workdir: AnyPath = "runs") -> tuple[str, str]:
     """Make the champion before this one the champion. Return the old version and the new."""
-    require_extra("platform", "rollback", "mlflow")
+    require_extra("serving", "rollback", "mlflow")
     if not re.fullmatch(MODEL_NAME, name):
         raise InputError(f"{name!r}: expected a registered model's name, such as {NAME}")
     from masktween.registry.client import Registry

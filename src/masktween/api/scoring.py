@@ -38,18 +38,18 @@ def score(predicted: AnyPath, truth: AnyPath, *, skip: AnyPath | None = None) ->
             _as_in(skipped, clip, true) if skipped else {},
         )
         pairs += [(given.get(mask.key), mask) for mask in clip.masks if mask.key not in left_out]
-    return scored(pairs, f"{truth}" + (f", beyond {skip}," if skip else ""))
+    return scored(pairs, str(predicted), f"{truth}" + (f", beyond {skip}," if skip else ""))
 
 
-def scored(pairs: Iterable[tuple[Rle | None, Mask]], truth: str) -> Score:
+def scored(pairs: Iterable[tuple[Rle | None, Mask]], predicted: str, truth: str) -> Score:
     asked = [(answer, true) for answer, true in pairs if true.rle.area()]
     if not asked:
         raise InputError(f"{truth} holds no mask to score")
     for answer, true in asked:
         if answer and answer.size != true.rle.size:
             raise InputError(
-                f"id {true.track} in frame {true.frame} is {answer.width}x{answer.height}, "
-                f"but {true.rle.width}x{true.rle.height} in {truth}"
+                f"{predicted}: id {true.track} in frame {true.frame} is "
+                f"{answer.width}x{answer.height}, but {true.rle.width}x{true.rle.height} in {truth}"
             )
     scores = [score_mask(answer, true.rle) for answer, true in asked]
     missing = sum(answer is None for answer, _ in asked)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from masktween.cli import labelling, pipeline, registry
+from masktween.cli import cluster, labelling, registry, training
 from masktween.errors import InputError, StepError
 
 app = typer.Typer(
@@ -20,15 +20,18 @@ for _command in (
     labelling.estimate,
     labelling.score,
     labelling.convert,
-    pipeline.run,
-    pipeline.compile,
-    pipeline.submit,
+    training.run,
+    training.study,
+    cluster.compile,
+    cluster.submit,
+    cluster.fill_all,
+    cluster.submit_fill,
     registry.serve,
     registry.rollback,
     registry.lineage,
-    pipeline.recipes,
-    pipeline.sample,
-    pipeline.stage,
+    training.recipes,
+    training.sample,
+    training.stage,
 ):
     app.command()(_command)
 

@@ -1,11 +1,12 @@
 """Commands for labelling teams."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from masktween.cli.options import Extend, Model, Unboxed, Workdir, tell
 
 _Frames = Annotated[
     Path, Argument(help="A video, a folder of numbered images, or a folder of such clips.")
@@ -26,10 +27,6 @@ _Format = Annotated[
 _Previous = Annotated[
     Path | None, Option(help="The output that these labels were corrected from, in another tool.")
 ]
-_Model = Annotated[
-    str, Option(help="default, interpolate, sam2, a folder, or models:/NAME@champion.")
-]
-_Workdir = Annotated[Path, Option(help="Where `run` keeps the registry.")]
 _Offset = Annotated[
     int | None, Option(help="Add this to a label's frame number to find its frame.")
 ]
@@ -47,14 +44,10 @@ def fill(
     masks: _Masks,
     out: _Out,
     boxes: _Boxes = None,
-    unboxed: Annotated[
-        bool, Option("--unboxed", help="Also fill frames that have no box.")
-    ] = False,
-    extend: Annotated[
-        int, Option(help="Follow each track up to this many frames beyond its first and last mask.")
-    ] = 0,
-    model: _Model = "default",
-    workdir: _Workdir = Path("runs"),
+    unboxed: Unboxed = False,
+    extend: Extend = 0,
+    model: Model = "default",
+    workdir: Workdir = Path("runs"),
     format: _Format = None,
     only_new: Annotated[
         bool, Option("--only-new", help="Write only the new masks, to append to a task.")
@@ -95,7 +88,7 @@ def fill(
         "accepted masks stay": sum(mask.is_accepted for mask in kept),
         **done.passed_over,
     }
-    _tell([*(f"{count:,} {what}" for what, count in counts.items() if count), *done.notes])
+    tell([*(f"{count:,} {what}" for what, count in counts.items() if count), *done.notes])
 
 
 def estimate(
@@ -105,8 +98,8 @@ def estimate(
     target: Annotated[
         float | None, Option(help="A J in percent; find the widest spacing that holds it.")
     ] = None,
-    model: _Model = "default",
-    workdir: _Workdir = Path("runs"),
+    model: Model = "default",
+    workdir: Workdir = Path("runs"),
     offset: _Offset = None,
     scale: _Scale = None,
     order: _Order = None,
@@ -165,10 +158,4 @@ def convert(
 
     notes = api.convert(labels, out, format=format, frames=frames, previous=previous)
     print(f"Wrote {out}")
-    _tell(notes)
-
-
-def _tell(lines: Iterable[str]) -> None:
-    """Names from label files must not reach a terminal as its control codes."""
-    for line in lines:
-        print(" ", "".join(c if c.isprintable() else repr(c)[1:-1] for c in line))
+    tell(notes)

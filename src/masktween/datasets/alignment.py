@@ -98,6 +98,13 @@ def _in_text_order(frames: Frames) -> list[int]:
     return sorted(files, key=lambda number: files[number].name) or frames.numbers
 
 
+class MisnumberedError(InputError):
+    """Its arguments are the cause, and how `fill`'s options mend it."""
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 def check_numbering(clip: Clip, frames: Frames) -> None:
     """Refuse labels that seem to be counted otherwise than the frames are."""
     listing, labelled = clip.listing, [mask.frame for mask in clip.masks]
@@ -105,10 +112,10 @@ def check_numbering(clip: Clip, frames: Frames) -> None:
     if not labelled:
         return
     if listing.is_counted and _in_text_order(frames) != frames.numbers:
-        raise InputError(
+        raise MisnumberedError(
             f"{clip.name}: CVAT counts a folder's files in text order unless told otherwise, which "
-            "here is not the order of their numbers; say which the task has, with --order text or "
-            "--order number"
+            "here is not the order of their numbers",
+            "say which the task has, with --order text or --order number",
         )
     step = listing.numbers.step if isinstance(listing.numbers, range) else 1
     if listing.length and abs(last + 1 - listing.length) >= step:
@@ -130,8 +137,8 @@ def _mismatch(clip: Clip, frames: Frames, cause: str, offset: int | None = None)
         if offset
         else "map them with --offset, --scale (for another frame rate) or --order"
     )
-    return InputError(
+    return MisnumberedError(
         f"{clip.name}: {cause}: the labels count from {min(labelled)} to {max(labelled)}, "
-        f"the frames from {frames.numbers[0]} to {frames.numbers[-1]}; "
-        f"{remedy}, and --offset 0 takes them as they are"
+        f"the frames from {frames.numbers[0]} to {frames.numbers[-1]}",
+        f"{remedy}, and --offset 0 takes them as they are",
     )

@@ -14,7 +14,6 @@ from masktween.formats.frames import VIDEO_SUFFIXES, Frames, Shown
 from masktween.formats.stored import read_stored, write_stored
 from masktween.labels import Clip, Mask, Rle
 from masktween.settings import Section
-from masktween.storage import localize
 
 STILLS = "cityscapes"  # every other source is video
 SPLITS = ("train", "val", "test")
@@ -82,7 +81,7 @@ class Index:
         """Each clip's name, masks and frames, in the table's order."""
         for (source, name), rows in self.table.groupby(["source", "clip"], sort=False):
             if source not in self._roots:
-                self._roots[source] = localize(self.sources[source].uri)
+                self._roots[source] = self.sources[source].folder()
             masks = tuple(
                 Mask(row.frame, row.track, row.category, Rle(row.height, row.width, row.counts))
                 for row in rows.itertuples()

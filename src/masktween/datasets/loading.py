@@ -1,7 +1,7 @@
 """Read a label file or a whole data set, with its provenance and a track for every mask."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -34,6 +34,11 @@ class Labels:
         rest = iter(clips)
         documents = [replace(d, clips=tuple(next(rest) for _ in d.clips)) for d in self.documents]
         return replace(self, documents=documents)
+
+    def updated(self, clips: Mapping[str, Clip], footage: dict[str, Frames]) -> "Labels":
+        """With some clips replaced, and the frames by which writers name files; both by name."""
+        own = self.with_clips([clips.get(clip.name, clip) for clip in self.clips])
+        return replace(own, documents=[replace(one, footage=footage) for one in own.documents])
 
     def named(self, clip: Clip, others: "Labels") -> Clip | None:
         """Its clip that stands for `clip` of `others`."""

@@ -12,7 +12,7 @@ from masktween.formats.stored import read_stored
 from masktween.labels import MANUAL, Box, Clip, Key, Mask
 from masktween.storage import content_digest, whole, write_text
 
-_SUFFIX = ".provenance"  # not .json, which other tools would take for labels
+SUFFIX = ".provenance"  # not .json, which other tools would take for labels
 
 
 class _Strict(BaseModel):
@@ -95,7 +95,7 @@ def stamp_of(mask: Mask) -> Entry | None:
 
 
 def ledger_path(output: Path) -> Path:
-    return output.resolve().with_name(output.resolve().name + _SUFFIX)
+    return output.resolve().with_name(output.resolve().name + SUFFIX)
 
 
 def _pending(output: Path) -> Path:

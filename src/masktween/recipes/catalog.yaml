@@ -55,6 +55,41 @@ thesis-small:
       learning_rate: 1e-3
       halve_every: 3
 
+thesis-quarter:
+  family: thesis
+  about: B5 and T5 at a quarter of their resolution, so that `study` takes two hours on two cores.
+  settings:
+    backbone:
+      trunk: resnet18
+      trunk_stages: 2
+      weights: imagenet
+      atrous_rates: [2, 4]
+      features: 64
+      crop_size: 64
+      epochs: 6
+      epoch_samples: 4000
+      patience: 6
+      batch_size: 16
+      learning_rate: 3e-3
+      halve_every: 1
+    transformer:
+      map_size: 16
+      mask_resize: area # so coarse a map needs the fractions
+      width: 48
+      feed_forward: 96
+      queries: 100
+      position_periods: 4
+      position_temperature: 8
+      deviation_weight: 0.625
+      smoothing: 0.05
+      mirror: false
+      epochs: 6
+      epoch_samples: 2400
+      patience: 6
+      batch_size: 8
+      learning_rate: 2e-3
+      halve_every: 2
+
 thesis-tiny:
   family: thesis
   about: The same code, sized to learn the generated sample in a minute, with nothing to download.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from masktween.settings import Overrides, Settings
 
@@ -11,7 +11,9 @@ if TYPE_CHECKING:  # listing recipes and building a DAG load neither torch nor p
 
     from masktween.datasets.index import Index
     from masktween.models.filler import Filler
+    from masktween.reports.study import Results
     from masktween.training.checkpoint import Epoch
+    from masktween.training.loop import Rig
 
 Own = TypeVar("Own", bound=Settings)
 
@@ -21,15 +23,21 @@ class Job(NamedTuple):
     data: "Index"
     earlier: Path | None  # the model folder to build on
     out: Path
-    checkpoint: Path
+    rig: "Rig"
 
 
 class Recipe(ABC, Generic[Own]):
     settings_type: type[Own]
-    stages: ClassVar[tuple[str, ...]]  # in order; each is also a section of the settings
+    # Those settings that a variant, at another size, keeps in proportion; and the least of each.
+    proportional: ClassVar[dict[str, float]] = {}
 
     def __init__(self, settings: Own) -> None:
         self.settings = settings
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """In order; each is also a section of the settings."""
+        return "backbone", "transformer"
 
     def sections(self, *names: str) -> Overrides:
         """Part of the settings. A step is given only what it reads, so that it stays cached."""
@@ -64,6 +72,16 @@ class Recipe(ABC, Generic[Own]):
         from masktween.recipes.trials import score_fillers
 
         return score_fillers(fillers, index, split, self.settings)
+
+    def summaries(self, scores: "pd.DataFrame") -> dict[str, Any]:
+        """By split, then model, then "all" or a slice."""
+        from masktween.metrics.tables import summaries
+
+        return summaries(scores)
+
+    def write_study(self, results: "Results", index: "Index", out: Path) -> None:
+        """For a family whose paper's experiments are in the catalog."""
+        raise NotImplementedError
 
     def latencies(self, fillers: dict[str, "Filler"], index: "Index") -> dict[str, float]:
         from masktween.recipes.trials import time_fillers

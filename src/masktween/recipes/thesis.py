@@ -1,23 +1,42 @@
 """The thesis's refiner: a backbone, and then a Transformer on top of it."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
 
 from masktween.models.thesis.settings import BackboneSettings, ThesisShape, TransformerSettings
 from masktween.recipes.recipe import Job, Recipe
 from masktween.settings import Settings
 
 if TYPE_CHECKING:
+    from masktween.datasets.index import Index
+    from masktween.reports.study import Results
     from masktween.training.checkpoint import Epoch
 
 
 class ThesisSettings(Settings):
     backbone: BackboneSettings = BackboneSettings()
-    transformer: TransformerSettings = TransformerSettings()
+    transformer: TransformerSettings | None = TransformerSettings()
 
 
 class ThesisRecipe(Recipe[ThesisSettings]):
     settings_type = ThesisSettings
-    stages = ("backbone", "transformer")
+    proportional: ClassVar = {
+        "backbone.crop_size": 16,
+        "transformer.map_size": 4,
+        "transformer.queries": 8,
+        "transformer.width": 6,
+        "transformer.deviation_weight": 0,
+    }
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return super().stages[: 1 + bool(self.settings.transformer)]
+
+    def write_study(self, results: "Results", index: "Index", out: Path) -> None:
+        from masktween.recipes import catalog
+        from masktween.reports.study.thesis import write_study
+
+        write_study(results, index, catalog(), out)
 
     def train(self, job: Job) -> list["Epoch"]:
         from masktween.models.thesis.network import ThesisNetwork
@@ -25,12 +44,12 @@ class ThesisRecipe(Recipe[ThesisSettings]):
         from masktween.training.thesis.backbone import train_backbone
         from masktween.training.thesis.transformer import train_transformer
 
-        _, index, earlier, out, checkpoint = job
+        _, index, earlier, out, rig = job
         categories = self.settings.task.categories
         if earlier is None:
             network = ThesisNetwork(ThesisShape(backbone=self.settings.backbone))
-            usable = index.usable("train", categories, stills=True)
-            history = train_backbone(network, usable, checkpoint)
+            usable = index.usable("train", categories, stills=self.settings.backbone.stills)
+            history = train_backbone(network, usable, rig)
         else:
             frozen = ThesisNetwork.load(earlier)
             shape = ThesisShape(
@@ -38,6 +57,6 @@ class ThesisRecipe(Recipe[ThesisSettings]):
             )
             network = ThesisNetwork(shape).to(best_device())
             network.backbone = frozen.backbone
-            history = train_transformer(network, index.usable("train", categories), checkpoint)
+            history = train_transformer(network, index.usable("train", categories), rig)
         network.save(out)
         return history

@@ -22,7 +22,6 @@ class TweenSettings(Settings):
 
 class TweenRecipe(Recipe[TweenSettings]):
     settings_type = TweenSettings
-    stages = ("backbone", "transformer")
 
     @property
     def registered_start(self) -> str | None:
@@ -39,13 +38,13 @@ class TweenRecipe(Recipe[TweenSettings]):
     def train(self, job: Job) -> list["Epoch"]:
         from masktween.training.tween.stages import train_backbone, train_transformer
 
-        stage, index, earlier, out, checkpoint = job
+        stage, index, earlier, out, rig = job
         settings, is_first = self.settings, stage == self.stages[0]
         index = index.usable("train", settings.task.categories, stills=is_first)
         if not is_first:
             assert earlier
-            return train_transformer(index, settings.transformer, earlier, out, checkpoint)
+            return train_transformer(index, settings.transformer, earlier, out, rig)
         if settings.backbone.start == "default":
             log.info("starting from the weights that ship with masktween (non-commercial terms)")
             earlier = SHIPPED
-        return train_backbone(index, settings.backbone, earlier, out, checkpoint)
+        return train_backbone(index, settings.backbone, earlier, out, rig)

@@ -18,8 +18,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from masktween.errors import InputError
 from masktween.formats.stored import read_stored
 from masktween.metrics.verdict import Verdict
+from masktween.models.folder import weights_digest
 
 CHAMPION, EXPERIMENT, VERDICT = "champion", "masktween", "verdict.json"
+WEIGHTS_HASH = "weights.hash"
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")  # no such model; no such alias
 _MODEL_URI = re.compile(r"models:/([^/@]+)(?:@([^/]+)|/([0-9]+))/?")
 _IMPATIENT = {
@@ -31,6 +33,16 @@ _IMPATIENT = {
 
 def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+@contextmanager
+def existing_is_fine() -> Iterator[None]:
+    """Another run may have made the same thing a moment ago."""
+    try:
+        yield
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_ALREADY_EXISTS":
+            raise
 
 
 def shared_uri() -> str | None:
@@ -83,7 +95,9 @@ class Registry:
         if found := self.client.get_experiment_by_name(EXPERIMENT):
             return str(found.experiment_id)
         location = (self.workdir / "mlartifacts").as_uri() if self.workdir else None
-        return self.client.create_experiment(EXPERIMENT, location)
+        with existing_is_fine():
+            self.client.create_experiment(EXPERIMENT, location)
+        return self.experiment()
 
     def champion(self, name: str) -> ModelVersion | None:
         try:
@@ -110,6 +124,13 @@ class Registry:
                 self._location(uri), dst_path=scratch, tracking_uri=self.uri
             )
             yield Path(root, "artifacts", "model")
+
+    def weights(self, version: ModelVersion) -> str:
+        """Their hash."""
+        if known := version.tags.get(WEIGHTS_HASH):
+            return str(known)
+        with self.model_folder(version_uri(version)) as folder:
+            return weights_digest(folder)
 
     def version(self, uri: str) -> ModelVersion:
         parts = _MODEL_URI.fullmatch(uri)
@@ -138,9 +159,3 @@ class Registry:
 
 def version_uri(version: ModelVersion) -> str:
     return f"models:/{version.name}/{version.version}"
-
-
-@contextmanager
-def registered_folder(uri: str, workdir: Path) -> Iterator[Path]:
-    with Registry.opened(workdir, create=False) as registry, registry.model_folder(uri) as folder:
-        yield folder

@@ -5,9 +5,7 @@ from typing import Any
 
 from masktween.datasets.source import Source
 from masktween.errors import InputError
-from masktween.models.folder import weights_digest
 from masktween.registry.client import Registry, version_uri
-from masktween.registry.succession import WEIGHTS_HASH
 from masktween.settings import Section
 
 
@@ -35,9 +33,6 @@ def lineage_of(registry: Registry, uri: str) -> Lineage:
         one.name: Source(uri=json.loads(one.source)["uri"], digest=tags[f"data.{one.name}.hash"])
         for one in given
     }
-    if not (weights := tags.get(WEIGHTS_HASH)):
-        with registry.model_folder(version_uri(version)) as folder:
-            weights = weights_digest(folder)
     return Lineage(
         model=version_uri(version),
         verdict=tags["verdict"],
@@ -47,5 +42,5 @@ def lineage_of(registry: Registry, uri: str) -> Lineage:
         code_hash=tags["code.hash"],
         wheel=f"{version.source}/wheels/masktween-{tags['code.version']}-py3-none-any.whl",
         settings=json.loads(tags["settings"]),
-        weights_hash=weights,
+        weights_hash=registry.weights(version),
     )

@@ -2,7 +2,9 @@
 
 import base64
 import binascii
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, Field
 
@@ -12,6 +14,14 @@ from masktween.filling import fill_clip
 from masktween.formats.frames import Frames
 from masktween.formats.records import Record, checked_clip
 from masktween.models.filler import Filler
+
+VERSION_FILE = "version.txt"  # in a registered model, since MLflow does not tell it its number
+MAX_BYTES = 64 << 20  # of a call's body
+_MAX_MASKS = 20_000  # that it may ask for; some minutes' work
+
+
+class TooLargeError(InputError):
+    pass
 
 
 class Frame(BaseModel):
@@ -46,7 +56,7 @@ class Request(BaseModel):
 class Filled(Keyframe):
     confidence: float
     model: str  # names the weights
-    version: str | None = None  # in the registry, where the server knows it
+    version: str | None = None  # in the registry, if the model was loaded from there
 
 
 class Answer(BaseModel):
@@ -63,6 +73,25 @@ def request_of(
         keyframes=[_keyframe(mask) for mask in keyframes.masks + keyframes.ignored],
         boxes=None if boxes is None else drawn,
     )
+
+
+def check_size(requests: Sequence[Request]) -> None:
+    masks = sum(map(_most_masks, requests))
+    if sum(len(one.image) for request in requests for one in request.frames) > MAX_BYTES:
+        cause = f"the frames are past the limit of {MAX_BYTES >> 20} MiB"
+    elif masks > _MAX_MASKS:
+        cause = f"{masks:,} masks are past the limit of {_MAX_MASKS:,}"
+    else:
+        return
+    raise TooLargeError(f"{cause}; send the clip in parts")
+
+
+def _most_masks(request: Request) -> int:
+    """Its boxes, and the frames that its tracks span."""
+    frames, spans = sorted(one.frame for one in request.frames), defaultdict(list)
+    for keyframe in request.keyframes:
+        spans[keyframe.id].append(bisect_left(frames, keyframe.frame))
+    return max(len(request.boxes or ()), sum(max(own) - min(own) for own in spans.values()))
 
 
 def answered(filler: Filler, request: Request, version: str | None = None) -> Answer:

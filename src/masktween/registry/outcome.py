@@ -4,6 +4,7 @@ from typing import Literal
 
 from masktween.settings import Section
 
+TRACKING_UI = "MASKTWEEN_TRACKING_UI"  # in the environment: MLflow as a browser reaches it
 Status = Literal["promoted", "passed", "refused"]  # passed: but not made the champion
 
 
@@ -16,3 +17,8 @@ class Outcome(Section):
     champion: str | None
     run_id: str
     tracking_uri: str  # without credentials
+    link: str  # to the run in MLflow's UI
+
+    def told(self) -> str:
+        ended = {"promoted": "was promoted", "passed": "passed the gate", "refused": "was refused"}
+        return f"{self.name} version {self.version} {ended[self.status]}."

@@ -9,16 +9,19 @@ from mlflow.pyfunc.model import PythonModel
 
 from masktween.errors import InputError
 from masktween.models.folder import load_filler
-from masktween.registry.messages import Answer, Request, answered
+from masktween.registry.messages import VERSION_FILE, Answer, Request, answered, check_size
 
 
 class Refiner(PythonModel):
     def load_context(self, context: Any) -> None:
-        self._filler = load_filler(Path(context.artifacts["model"]))
+        folder = Path(context.artifacts["model"])
+        self._filler, number = load_filler(folder), folder.parents[1] / VERSION_FILE
+        self._version = number.read_text(encoding="utf-8") if number.exists() else None
 
     def predict(self, model_input: list[Request], params: Any = None) -> list[Answer]:  # type: ignore[override]
         try:
-            return [answered(self._filler, request) for request in model_input]
+            check_size(model_input)
+            return [answered(self._filler, request, self._version) for request in model_input]
         except InputError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from error
 

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from mlflow.entities.model_registry import ModelVersion
 
 from masktween.errors import InputError
-from masktween.models.folder import load_filler, weights_digest
-from masktween.registry.client import CHAMPION, Registry, version_uri
+from masktween.models.folder import load_filler
+from masktween.registry.client import CHAMPION, WEIGHTS_HASH, Registry, version_uri
 
-WEIGHTS_HASH, ROLLED_BACK = "weights.hash", "rolled-back"
+ROLLED_BACK = "rolled-back"
 _CROWNED, _LOCK = "promoted.at", "lock."
 _LEASE = 120  # seconds after which a lock is taken for that of a process that died
 
@@ -55,9 +55,7 @@ def roll_back(registry: Registry, name: str) -> tuple[ModelVersion, ModelVersion
     previous = max(earlier, key=_rank)
     with registry.model_folder(version_uri(previous)) as folder:
         load_filler(folder)  # the alias must never name a model that does not load
-    if not (weights := current.tags.get(WEIGHTS_HASH)):
-        with registry.model_folder(version_uri(current)) as folder:
-            weights = weights_digest(folder)
+    weights = registry.weights(current)
     with exclusive(registry, name):
         if registry.version(f"models:/{name}@{CHAMPION}").version != current.version:
             raise InputError(f"the champion of {name} has just changed; look again first")

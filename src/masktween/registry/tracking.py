@@ -4,12 +4,13 @@ It is written from the steps' files, so a stage that came from a cache is record
 """
 
 import json
+import os
 import re
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,28 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
 from mlflow.utils.mlflow_tags import MLFLOW_DATASET_CONTEXT, MLFLOW_PARENT_RUN_ID
 
 from masktween.datasets.source import Source
-from masktween.registry.client import Registry
+from masktween.registry.client import Registry, without_credentials
+from masktween.registry.outcome import TRACKING_UI
 from masktween.settings import flattened
+from masktween.storage import is_remote
+
+_LOCAL_UI = "http://127.0.0.1:5000"  # where `mlflow ui` listens
 
 
 class Run:
     def __init__(self, registry: Registry, name: str, tags: dict[str, str]) -> None:
         self._registry, self._client = registry, registry.client
-        self.id: str = self._client.create_run(registry.experiment(), None, tags, name).info.run_id
+        self._experiment = registry.experiment()
+        self.id: str = self._client.create_run(self._experiment, None, tags, name).info.run_id
+
+    @property
+    def link(self) -> str:
+        uri = without_credentials(self._registry.uri)
+        ui = os.environ.get(TRACKING_UI) or (uri if uri.startswith("http") else _LOCAL_UI)
+        return f"{ui.rstrip('/')}/#/experiments/{self._experiment}/runs/{self.id}"
+
+    def nested(self, name: str) -> AbstractContextManager["Run"]:
+        return Run(self._registry, name, {MLFLOW_PARENT_RUN_ID: self.id}).active()
 
     @contextmanager
     def active(self) -> Iterator["Run"]:
@@ -59,13 +74,13 @@ class Run:
             self._client.log_artifacts(self.id, scratch)
 
     def dataset(self, name: str, source: Source) -> None:
-        kind = "s3" if source.uri.startswith("s3://") else "local"
+        kind = source.uri.partition("://")[0] if is_remote(source.uri) else "local"
         dataset = Dataset(name, source.digest[:32], kind, json.dumps({"uri": source.uri}))
         context = InputTag(MLFLOW_DATASET_CONTEXT, "training")
         self._client.log_inputs(self.id, [DatasetInput(dataset, [context])])
 
     def training(self, stage: str, settings: dict[str, Any], history: pd.DataFrame) -> None:
-        with Run(self._registry, stage, {MLFLOW_PARENT_RUN_ID: self.id}).active() as nested:
+        with self.nested(stage) as nested:
             nested.parameters(settings)
             for epoch, values in history.set_index("epoch").iterrows():
                 nested.metrics(values.to_dict(), step=int(epoch))

@@ -2,8 +2,6 @@
 
 import asyncio
 import threading
-from bisect import bisect_left
-from collections import defaultdict
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -14,11 +12,10 @@ from starlette.requests import ClientDisconnect
 
 from masktween.errors import InputError
 from masktween.registry import messages
+from masktween.registry.messages import MAX_BYTES, TooLargeError
 from masktween.serving.following import Follower, Loaded
 from masktween.settings import explained
 
-MAX_BYTES = 64 << 20  # of a request's body
-_MAX_MASKS = 20_000  # that it may ask for; some minutes' work
 _AT_WORK, _IN_MEMORY = 2, 16  # requests; each fill has threads of its own, and the rest wait unread
 _PATIENCE = 60  # seconds for a body to arrive
 
@@ -69,25 +66,15 @@ async def _body(request: Request) -> bytearray | None:
 def _answer(loaded: Loaded, body: bytearray) -> Response:
     try:
         requests = _Inputs.model_validate_json(body).inputs
-        if (masks := sum(map(_most_masks, requests))) > _MAX_MASKS:
-            limit = f"the limit of {_MAX_MASKS:,}"
-            return _refusal(413, f"{masks:,} masks are past {limit}; send the clip in parts")
+        messages.check_size(requests)
         answers = [messages.answered(loaded.filler, one, loaded.version) for one in requests]
     except ValidationError as error:
         return _refusal(400, explained(error))
     except InputError as error:
-        return _refusal(400, str(error))
+        return _refusal(413 if isinstance(error, TooLargeError) else 400, str(error))
     return Response(
         _Predictions(predictions=answers).model_dump_json(), media_type="application/json"
     )
-
-
-def _most_masks(request: messages.Request) -> int:
-    """Its boxes, and the frames that its tracks span."""
-    frames, spans = sorted(one.frame for one in request.frames), defaultdict(list)
-    for keyframe in request.keyframes:
-        spans[keyframe.id].append(bisect_left(frames, keyframe.frame))
-    return max(len(request.boxes or ()), sum(max(own) - min(own) for own in spans.values()))
 
 
 def _refusal(status: int, cause: str) -> Response:

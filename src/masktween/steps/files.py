@@ -3,3 +3,4 @@
 HISTORY = "history"  # in a model folder: a CSV for each stage
 SCORES, METRICS = "scores.parquet", "metrics.json"  # in an evaluation
 GPUS = "MASKTWEEN_GPUS"  # in the environment: how many a training step was given
+CURVES = "curves.parquet"  # in a study's results, beside SCORES

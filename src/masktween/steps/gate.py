@@ -1,7 +1,5 @@
 """Decide whether the candidate may become the champion. A refusal is a result, not a failure."""
 
-import hashlib
-import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -21,6 +19,7 @@ from masktween.registry.client import Registry, version_uri
 from masktween.registry.succession import rolled_back
 from masktween.settings import Settings
 from masktween.steps.files import SCORES
+from masktween.storage import value_digest
 
 log = logging.getLogger(__name__)
 _CHAMPION = "the champion"
@@ -101,5 +100,4 @@ def _load(recipe: Recipe[Any], registry: Registry, version: ModelVersion) -> Fil
 
 def _fingerprint(index: Index, code: str, settings: Settings) -> str:
     data = {name: source.digest for name, source in index.sources.items()}
-    content = json.dumps([data, code, settings.decisive()], sort_keys=True)
-    return hashlib.sha256(content.encode()).hexdigest()
+    return value_digest([data, code, settings.decisive()])

@@ -10,7 +10,6 @@ from masktween.datasets.source import Source
 from masktween.errors import InputError
 from masktween.formats import cityscapes
 from masktween.formats.frames import Frames
-from masktween.storage import localize
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +21,7 @@ def merge(index_folder: Path, stills: Source | None, out: Path) -> int:
         log.info("no Cityscapes was given, so the backbone trains on the video alone")
         index.write(out)
         return 0
-    root = localize(stills.uri)
+    root = stills.folder()
     table = index_table(
         row
         for labels, image in cityscapes.stills(root).items()

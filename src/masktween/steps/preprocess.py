@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from masktween.datasets import splits
-from masktween.datasets.alignment import check_numbering
+from masktween.datasets.alignment import MisnumberedError, check_numbering
 from masktween.datasets.index import Index, index_rows, index_table
 from masktween.datasets.loading import load
 from masktween.datasets.source import Source
+from masktween.errors import InputError
 from masktween.formats.frames import Frames
-from masktween.storage import localize, write_text
+from masktween.labels import Clip
+from masktween.storage import write_text
 
 log = logging.getLogger(__name__)
 _KITTI_CLASS = "car"  # its pedestrians are kept as a test of an unseen class
@@ -23,13 +25,13 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
     rows: list[dict[str, Any]] = []
     by_clip, classes = {}, set()
     for name, source in sources.items():
-        root = localize(source.uri)
+        root = source.folder()
         labels = load(root, root, is_strict=False)
         by_sequence = splits.by_sequence(root, [clip.name for clip in labels.clips])
         for clip, frames in labels.footage(root):
             own = f"{name}/{clip.name}" if len(sources) > 1 else clip.name
             if frames:
-                check_numbering(clip, frames)
+                _check_numbering(clip, frames)
             masks = clip.manual().masks
             rows += index_rows(root, name, own, masks, frames or Frames({}))
             by_clip[own] = by_sequence[clip.name]
@@ -49,3 +51,10 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
     if missing := int(table["image"].isna().sum()):
         log.info(f"{missing:,} of {len(table):,} masks have no frame, and are not used")
     return found
+
+
+def _check_numbering(clip: Clip, frames: Frames) -> None:
+    try:
+        check_numbering(clip, frames)
+    except MisnumberedError as error:
+        raise InputError(f"{error.args[0]}; to train, both must have the same numbers") from None

@@ -10,6 +10,7 @@ from masktween.errors import InputError
 from masktween.models.folder import weights_digest
 from masktween.recipes import resolve
 from masktween.registry.lineage import Lineage
+from masktween.settings import merged
 from masktween.steps.merge import merge
 from masktween.steps.preprocess import preprocess
 from masktween.steps.train import train
@@ -26,8 +27,9 @@ def rebuild(lineage: Lineage, out: Path, workdir: Path) -> str:
     for name, source in sources.items():
         if source.digest != lineage.data[name].digest:
             raise InputError(f"{source.uri}: has changed since {lineage.model} was trained on it")
-    recipe, stills, model = resolve(lineage.settings), sources.pop(STILLS, None), None
+    stills, model = sources.pop(STILLS, None), None
     with tempfile.TemporaryDirectory() as scratch, whole(out) as draft:
+        recipe = resolve(merged(lineage.settings, {"training": {"checkpoints": scratch}}))
         preprocess(list(sources.values()), Path(scratch, "index"))
         merge(Path(scratch, "index"), stills, Path(scratch, "merged"))
         for stage in recipe.stages:

@@ -10,20 +10,28 @@ from typing import Any
 
 import pandas as pd
 from mlflow.entities.model_registry import ModelVersion
-from mlflow.exceptions import MlflowException
 
 from masktween.datasets.index import Index
 from masktween.formats.stored import read_stored, write_stored
 from masktween.metrics.verdict import Verdict
 from masktween.models.folder import weights_digest
 from masktween.recipes.recipe import Recipe
-from masktween.registry.client import VERDICT, Registry, version_uri, without_credentials
+from masktween.registry.client import (
+    VERDICT,
+    WEIGHTS_HASH,
+    Registry,
+    existing_is_fine,
+    version_uri,
+    without_credentials,
+)
+from masktween.registry.messages import VERSION_FILE
 from masktween.registry.outcome import Outcome, Status
 from masktween.registry.packaging import save_model
-from masktween.registry.succession import WEIGHTS_HASH, crown, exclusive, rolled_back
+from masktween.registry.succession import crown, exclusive, rolled_back
 from masktween.registry.tracking import Run
 from masktween.steps.files import HISTORY, METRICS, SCORES
 from masktween.steps.gate import gate
+from masktween.steps.notify import notify
 
 log = logging.getLogger(__name__)
 _LONGEST_TAG = 5000
@@ -60,8 +68,9 @@ def register(
         Run(registry, recipe.settings.recipe, lineage).active() as run,
     ):
         _record(run, recipe, index, evidence, verdict)
-        is_new = not registry.find(verdict.name, verdict.fingerprint)
-        version = _registered(registry, run, evidence.model, verdict, lineage)
+        known = registry.find(verdict.name, verdict.fingerprint)
+        version = known or _registered(registry, run, evidence.model, verdict, lineage)
+        registry.client.log_text(str(version.run_id), str(version.version), f"model/{VERSION_FILE}")
         while not (settled := _settle(registry, run, version, verdict, recipe.settings.promote)):
             log.info("the champion has changed since the gate, which now compares with the new one")
             with tempfile.TemporaryDirectory() as scratch:
@@ -79,13 +88,15 @@ def register(
         version=str(version.version),
         status=status,
         reasons=reasons,
-        is_new=is_new,
+        is_new=version.run_id == run.id,
         champion=str(champion.version) if champion else None,
         run_id=run.id,
         tracking_uri=without_credentials(registry.uri),
+        link=run.link,
     )
     write_stored(out, outcome)
     log.info("%s version %s: %s", outcome.name, outcome.version, outcome.status)
+    notify(status, outcome.told(), **outcome.model_dump(exclude={"status"}))
     return outcome
 
 
@@ -114,16 +125,11 @@ def _registered(
     registry: Registry, run: Run, model: Path, verdict: Verdict, lineage: dict[str, str]
 ) -> ModelVersion:
     """The files go up first, so a version always names a whole model. Equal runs make one."""
-    if known := registry.find(verdict.name, verdict.fingerprint):
-        return known
     with tempfile.TemporaryDirectory() as scratch:
         save_model(model, Path(scratch, "model"))
         registry.client.log_artifacts(run.id, str(Path(scratch, "model")), "model")
-    try:
+    with existing_is_fine():
         registry.client.create_registered_model(verdict.name)
-    except MlflowException as error:
-        if error.error_code != "RESOURCE_ALREADY_EXISTS":
-            raise
     source = f"{registry.client.get_run(run.id).info.artifact_uri}/model"
     tags = {**lineage, **_verdict_tags("passed" if verdict.passed else "refused", verdict, run)}
     with exclusive(registry, verdict.name):

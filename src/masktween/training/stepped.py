@@ -1,13 +1,16 @@
-"""The papers' way to train: Adam on a fixed set of samples, at a rate that halves."""
+"""The papers' way to train: a fixed set of samples, shuffled, at a rate that falls in steps."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
-from torch.utils.data import DataLoader, Dataset, RandomSampler, Subset
+from torch.utils.data import DataLoader, Dataset, Subset, default_collate
 
 from masktween.errors import InputError
+from masktween.labels import Pixels
 from masktween.settings import Schedule
 from masktween.training.loop import Course
 
@@ -16,7 +19,7 @@ class Samples(NamedTuple):
     dataset: Dataset[Any]
     train: list[int]
     holdout: list[int]
-    collate: Callable[[list[Any]], Any] | None = None
+    collate: Callable[[list[Any]], Any] = default_collate
 
 
 def check_enough(train: int, holdout: int) -> None:
@@ -27,16 +30,24 @@ def check_enough(train: int, holdout: int) -> None:
 
 
 def stepped(network: nn.Module, samples: Samples, schedule: Schedule) -> Course:
-    check_enough(len(samples.train), len(samples.holdout))
-    train = Subset(samples.dataset, samples.train)
-    size = min(schedule.batch_size, len(train))
-    order = RandomSampler(train, num_samples=max(schedule.epoch_samples or len(train), size))
-    batches = DataLoader(train, size, sampler=order, drop_last=True, collate_fn=samples.collate)
+    dataset, train, holdout, collate = samples
+    check_enough(len(train), len(holdout))
+    size, seed = min(schedule.batch_size, len(train)), int(torch.randint(2**31, ()))
+    steps = max((schedule.epoch_samples or len(train)) // size, 1)
+
+    @lru_cache(2)
+    def order(turn: int) -> Pixels:
+        return np.random.default_rng([seed, turn]).permutation(train)
+
+    def batch(epoch: int, step: int) -> Any:
+        """Short epochs go on where the last one stopped, so all samples get their turn."""
+        turn, at = divmod(epoch * steps + step, len(train) // size)
+        return collate([dataset[int(n)] for n in order(turn)[at * size : (at + 1) * size]])
+
     return Course(
-        batches=lambda _: batches,
-        holdout=DataLoader(
-            Subset(samples.dataset, samples.holdout), size, collate_fn=samples.collate
-        ),
+        batch=batch,
+        steps=steps,
+        holdout=DataLoader(Subset(dataset, holdout), size, collate_fn=collate),
         optimizer=torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True),
         rate=lambda done: schedule.learning_rate * 0.5 ** (done // schedule.halve_every),
         epochs=schedule.epochs,

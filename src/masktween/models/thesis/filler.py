@@ -29,6 +29,8 @@ class ThesisFiller:
 
     def variants(self) -> dict[str, "ThesisFiller"]:
         """The model with its later parts taken off, to show what each adds."""
+        if not self.network.transformer:
+            return {}
         return {
             "backbone": replace(self, refines=False),
             "unsmoothed": replace(self, smooths=False),
@@ -36,7 +38,7 @@ class ThesisFiller:
 
     def fill(self, gaps: Sequence[Gap], frames: Frames) -> Iterator[Guess]:
         transformer = self.network.transformer if self.refines else None
-        seen = self._keyframe_features(gaps, frames) if transformer else {}
+        seen = self._keyframe_views(gaps, frames, transformer.settings) if transformer else {}
         shapes = _keyframe_shapes(gaps, transformer.settings) if transformer else {}
         targets = sorted(((frame, gap) for gap in gaps for frame in gap.boxes), key=lambda t: t[0])
         for start in range(0, len(targets), self._batch_size):
@@ -67,15 +69,18 @@ class ThesisFiller:
         images = [image_crop(frames[frame], window, size) for frame, window in crops]
         return self.network.look(np.stack(images))
 
-    def _keyframe_features(self, gaps: Sequence[Gap], frames: Frames) -> dict[Mask, Tensor]:
+    def _keyframe_views(
+        self, gaps: Sequence[Gap], frames: Frames, settings: TransformerSettings
+    ) -> dict[Mask, View]:
         """Each keyframe goes through the backbone once, though it serves two gaps."""
         pictured = {mask for gap in gaps for mask in gap.keyframes if mask.frame in frames}
         masks = sorted(pictured, key=lambda mask: mask.key)
-        seen: dict[Mask, Tensor] = {}
+        seen: dict[Mask, View] = {}
         for start in range(0, len(masks), self._batch_size):
             batch = masks[start : start + self._batch_size]
-            _, features = self._look([(m.frame, crop_window(m.rle.box())) for m in batch], frames)
-            seen.update(zip(batch, features, strict=True))
+            looks = self._look([(m.frame, crop_window(m.rle.box())) for m in batch], frames)
+            for mask, chances, features in zip(batch, *looks, strict=True):
+                seen[mask] = View(features, probability_map(chances, settings.map_size))
         return seen
 
     @torch.no_grad()
@@ -89,7 +94,7 @@ class ThesisFiller:
         settings, device = transformer.settings, transformer.offset.weight.device
         size, strength = settings.map_size, settings.smoothing if self.smooths else 0.0
         first_guesses = [trace(chances, size, settings.queries) for chances in probabilities]
-        features, masks, outlines = batch_triplets(views, first_guesses)
+        features, masks, outlines = batch_triplets(views, first_guesses, settings)
         outlines = Outlines(*(part.to(device) for part in outlines))
         moved = transformer(Triplets(features.to(device), masks.to(device), outlines)).points
         patches = []
@@ -109,11 +114,11 @@ def _keyframe_shapes(gaps: Sequence[Gap], settings: TransformerSettings) -> dict
 
 
 def _triplet(
-    gap: Gap, seen: dict[Mask, Tensor], shapes: dict[Mask, Pixels], middle: View
+    gap: Gap, seen: dict[Mask, View], shapes: dict[Mask, Pixels], middle: View
 ) -> tuple[View, View, View]:
     """A lone keyframe stands on both sides, and one with no frame borrows the middle's features."""
     before, after = (
-        View(seen.get(mask, middle.features), shapes[mask])
+        seen.get(mask, middle)._replace(manual=shapes[mask])
         for mask in (gap.keyframes[0], gap.keyframes[-1])
     )
     return before, middle, after

@@ -14,6 +14,7 @@ from pydantic import (
 from masktween.settings import Schedule, Section
 
 Resize = Literal["nearest", "bilinear", "area"]
+Channel = Literal["manual", "backbone", "none"]  # what is joined to one frame's features
 
 
 class BackboneSettings(Schedule):
@@ -24,6 +25,7 @@ class BackboneSettings(Schedule):
     features: PositiveInt = 256
     crop_size: Annotated[int, Field(ge=16, le=1024, multiple_of=8)] = 256
     mask_resize: Resize = "nearest"
+    stills: bool = True  # learn from Cityscapes too, where it is given
 
     epochs: PositiveInt = 30
     patience: PositiveInt = 4
@@ -44,6 +46,11 @@ class BackboneSettings(Schedule):
 class TransformerSettings(Schedule):
     map_size: Annotated[int, Field(ge=4, le=256)] = 64
     mask_resize: Resize = "nearest"
+    input: Literal["features", "image"] = "features"
+    # Of t - 1, t and t + 1. Two are of t - 1 and t, and one is of t alone.
+    channels: Annotated[list[Channel], Field(min_length=1, max_length=3)] = Field(
+        default=["manual", "backbone", "manual"]
+    )
     width: Annotated[int, Field(ge=6)] = 257
     heads: PositiveInt = 1
     encoders: NonNegativeInt = 1
@@ -62,10 +69,17 @@ class TransformerSettings(Schedule):
     learning_rate: PositiveFloat = 1e-4
     halve_every: PositiveInt = 10
 
+    @property
+    def middle(self) -> int:
+        """The place of the frame to fill among the frames that are looked at."""
+        return len(self.channels) // 2
+
     @model_validator(mode="after")
-    def _heads_divide_width(self) -> Self:
+    def _parts_agree(self) -> Self:
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
+        if self.channels[self.middle] == "manual":
+            raise ValueError("channels: the frame to fill has no manual mask")
         return self
 
 

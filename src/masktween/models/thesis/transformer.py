@@ -13,10 +13,10 @@ from masktween.models.thesis.settings import TransformerSettings
 
 
 class Triplets(NamedTuple):
-    """The keyframe before, the frame to fill and the keyframe after."""
+    """The keyframe before, the frame to fill and the keyframe after; or fewer, as in table 4.4."""
 
-    features: Tensor  # (batch, 3, channels, height, width), at the backbone's resolution
-    masks: Tensor  # (batch, 3, map, map): manual, the backbone's probabilities, manual
+    features: Tensor  # (batch, frames, channels, height, width), at the backbone's resolution
+    masks: Tensor  # (batch, frames, map, map): each frame's extra channel
     outlines: Outlines  # of the backbone's mask
 
 
@@ -40,6 +40,7 @@ class BoundaryTransformer(nn.Module):
     def __init__(self, settings: TransformerSettings, features: int) -> None:
         super().__init__()
         self.settings = settings
+        features = features if settings.input == "features" else 3
         layer = settings.width, settings.heads, settings.feed_forward, settings.dropout
         self.embed_tokens = _Embedding(features, settings.width)
         self.embed_queries = _Embedding(features, settings.width)
@@ -63,11 +64,12 @@ class BoundaryTransformer(nn.Module):
             tokens = layer(tokens, tokens_at)  # (batch, frames * map * map, width)
 
         places = outlines.points / size
-        middle = self.embed_queries(features[:, 1], masks[:, 1])
+        now = self.settings.middle
+        middle = self.embed_queries(features[:, now], masks[:, now])
         sampled = functional.grid_sample(
             middle, 2 * places[:, None] - 1, padding_mode="border", align_corners=False
         )
-        queries_at = self._code(functional.pad(places.flip(-1), (1, 0), value=0.5))
+        queries_at = self._code(functional.pad(places.flip(-1), (1, 0), value=(now + 0.5) / frames))
         queries = sampled[:, :, 0].transpose(1, 2) + queries_at  # (batch, points, width)
         for layer in self.decoder:
             queries = layer(queries, queries_at, tokens, tokens_at, ~outlines.valid)

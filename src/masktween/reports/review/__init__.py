@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from masktween.datasets.alignment import Aligned
+from masktween.datasets.output import check_apart
 from masktween.errors import InputError
 from masktween.reports.review.page import is_review, write_pages
 from masktween.storage import whole
@@ -15,8 +16,13 @@ class Review:
     folder: Path | None
     video: Path | None
 
-    def __post_init__(self) -> None:
+    def check(self, inputs: Sequence[Path | None], labels: Path) -> None:
         """Refuse now what could not be written after filling."""
+        for own in filter(None, (self.folder, self.video)):
+            check_apart(own, [*inputs, labels])
+            check_apart(labels, [own])
+        if self.folder:
+            check_apart(self.folder, [self.video])
         if self.folder and self.folder.exists() and not is_review(self.folder):
             raise InputError(f"{self.folder}: holds other things than a review; name a new folder")
         if self.video and (self.video.suffix.lower() != ".mp4" or self.video.is_dir()):

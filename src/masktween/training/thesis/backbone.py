@@ -1,7 +1,5 @@
 """The first stage: DeepLabv3 learns to segment one crop."""
 
-from pathlib import Path
-
 import numpy as np
 from torch import Tensor
 from torch.nn import functional
@@ -14,7 +12,7 @@ from masktween.models.thesis.backbone import Backbone
 from masktween.models.thesis.network import ThesisNetwork
 from masktween.models.thesis.settings import BackboneSettings
 from masktween.training.checkpoint import Epoch
-from masktween.training.loop import fit
+from masktween.training.loop import Rig, fit
 from masktween.training.stepped import Samples, stepped
 from masktween.training.thesis.crops import Crops
 from masktween.training.thesis.pretrained import start_from_pretrained
@@ -41,10 +39,8 @@ def backbone_loss(backbone: Backbone, batch: tuple[Tensor, Tensor]) -> Tensor:
     return functional.binary_cross_entropy_with_logits(backbone(crops)[0], masks)
 
 
-def train_backbone(
-    network: ThesisNetwork, index: Index, checkpoint: Path | None = None
-) -> list[Epoch]:
+def train_backbone(network: ThesisNetwork, index: Index, rig: Rig | None = None) -> list[Epoch]:
     settings = network.shape.backbone
     start_from_pretrained(network.backbone, settings)
     course = stepped(network.backbone, backbone_samples(index, settings), settings)
-    return fit(network.backbone, backbone_loss, course, checkpoint)
+    return fit(network.backbone, backbone_loss, course, rig)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,7 +16,7 @@ from masktween.models.thesis.outlines import FINE, Outlines, Polygons, trace
 from masktween.models.thesis.settings import TransformerSettings
 from masktween.models.thesis.transformer import BoundaryTransformer, Triplets
 from masktween.training.checkpoint import Epoch
-from masktween.training.loop import fit
+from masktween.training.loop import Rig, fit
 from masktween.training.stepped import Samples, stepped
 from masktween.training.thesis.crops import Crops, scratch_array
 
@@ -36,10 +35,10 @@ class _Triplets(Dataset[_Sample]):
         neighbours: dict[int, tuple[int, int]],
         settings: TransformerSettings,
     ) -> None:
-        self._neighbours = neighbours
-        size, backbone = settings.map_size, network.shape.backbone
-        count, side = crops.rows * (1 + settings.mirror), backbone.crop_size // 8
-        self._features = scratch_array((count, backbone.features, side, side), np.float16)
+        self._neighbours, self._settings = neighbours, settings
+        size, count = settings.map_size, crops.rows * (1 + settings.mirror)
+        _, (one,) = network.look(crops.image(0)[None])
+        self._features = scratch_array((count, *one.shape), np.float16)
         self._manual = scratch_array((count, size, size), np.float16)
         self._guessed = scratch_array((count, size, size), np.float16)
         self._outlines: dict[int, tuple[Polygons, Polygons]] = {}
@@ -56,14 +55,15 @@ class _Triplets(Dataset[_Sample]):
 
     def __getitem__(self, number: int) -> _Sample:
         before, after = self._neighbours[number]
-        masks = self._manual[before], self._guessed[number], self._manual[after]
-        features = torch.from_numpy(self._features[[before, number, after]])
-        return [View(*pair) for pair in zip(features, masks, strict=True)], *self._outlines[number]
+        views = [
+            View(torch.from_numpy(self._features[n]), self._guessed[n], self._manual[n])
+            for n in (before, number, after)
+        ]
+        return views, *self._outlines[number]
 
-
-def _collate(samples: list[_Sample]) -> tuple[Triplets, Outlines]:
-    views, guesses, truths = zip(*samples, strict=True)
-    return batch_triplets(views, guesses), Outlines.of(truths)
+    def collate(self, samples: list[_Sample]) -> tuple[Triplets, Outlines]:
+        views, guesses, truths = zip(*samples, strict=True)
+        return batch_triplets(views, guesses, self._settings), Outlines.of(truths)
 
 
 def transformer_samples(
@@ -80,7 +80,7 @@ def transformer_samples(
     late = held_out(middles)
     train = crops.with_mirrored(middles.index[~late].tolist(), settings.mirror)
     dataset = _Triplets(network, crops, neighbours, settings)
-    return Samples(dataset, train, middles.index[late].tolist(), _collate)
+    return Samples(dataset, train, middles.index[late].tolist(), dataset.collate)
 
 
 def transformer_loss(transformer: BoundaryTransformer, batch: tuple[Triplets, Outlines]) -> Tensor:
@@ -91,12 +91,10 @@ def transformer_loss(transformer: BoundaryTransformer, batch: tuple[Triplets, Ou
     return losses.chamfer_loss(ours, true) + weight * losses.deviation_loss(ours, true)
 
 
-def train_transformer(
-    network: ThesisNetwork, index: Index, checkpoint: Path | None = None
-) -> list[Epoch]:
+def train_transformer(network: ThesisNetwork, index: Index, rig: Rig | None = None) -> list[Epoch]:
     transformer = network.transformer
     assert transformer, "the network's shape has no Transformer"
     log.info("Chamfer loss: nearest neighbours by %s", losses.NEIGHBOURS)
     samples = transformer_samples(network, index, transformer.settings)
     course = stepped(transformer, samples, transformer.settings)
-    return fit(transformer, transformer_loss, course, checkpoint)
+    return fit(transformer, transformer_loss, course, rig)

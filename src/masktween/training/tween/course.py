@@ -1,21 +1,17 @@
 """How both stages train: Muon on ever new examples, at a rate that falls to nothing."""
 
 import math
-import multiprocessing
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 
-import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor, nn
-from torch.utils.data import DataLoader, Dataset, default_convert
+from torch import nn
+from torch.utils.data import DataLoader
 
 from masktween.datasets.index import Index
 from masktween.datasets.splits import held_out
 from masktween.labels import Pixels
-from masktween.models.threads import CORES
 from masktween.models.tween.settings import Stage
 from masktween.training.loop import Course
 from masktween.training.muon import Muon
@@ -56,48 +52,14 @@ def course(
         | {"share": _TRUNK_SHARE if is_trunk else 1}
         for is_trunk in (False, True)
     ]
-    batches = _Batches(make, train, seed)
     return Course(
-        batches=lambda done: _Stream(batches, range(done * steps, stage.epochs * steps), steps),
+        batch=lambda epoch, step: make(np.random.default_rng([seed, epoch, step]), train),
+        steps=steps,
         holdout=DataLoader([make(np.random.default_rng(n), holdout) for n in checks], None),  # type: ignore[arg-type]
         optimizer=Muon(groups, stage.learning_rate, _DECAY),
         rate=rate,
         epochs=stage.epochs,
         patience=stage.epochs,
         clip=1.0,
+        is_costly=True,
     )
-
-
-class _Batches(Dataset[Batch]):
-    """A batch depends on its number alone, so neither workers nor resuming change a training."""
-
-    def __init__(self, make: Maker, footage: Footage, seed: int) -> None:
-        self._make, self._footage, self._seed = make, footage, seed
-
-    def __getitem__(self, step: int) -> Batch:
-        return self._make(np.random.default_rng([self._seed, step]), self._footage)
-
-
-class _Stream:
-    """One set of workers serves all the epochs, and keeps its decoded frames."""
-
-    def __init__(self, batches: _Batches, numbers: range, steps: int) -> None:
-        workers = CORES // 2 if multiprocessing.get_start_method() != "spawn" else 0
-        torch.set_num_threads(CORES - workers)  # threads that share a core wait for each other
-        loader = DataLoader(
-            batches,
-            None,
-            sampler=numbers,
-            collate_fn=list,  # arrays cross between processes faster than tensors do
-            num_workers=workers,
-            multiprocessing_context="fork" if workers else None,
-            prefetch_factor=6 if workers else None,
-            worker_init_fn=lambda _: cv2.setNumThreads(0),
-        )
-        self._batches, self._steps = iter(loader), steps
-
-    def __len__(self) -> int:
-        return self._steps
-
-    def __iter__(self) -> Iterator[list[Tensor]]:
-        return map(default_convert, islice(self._batches, self._steps))

@@ -13,7 +13,7 @@ from masktween.models.tween.network import TweenNetwork, export_backbone, export
 from masktween.models.tween.settings import BackboneSettings, TransformerSettings, TweenShape
 from masktween.models.weights import load_weights, save_weights
 from masktween.training.checkpoint import Epoch
-from masktween.training.loop import fit
+from masktween.training.loop import Rig, fit
 from masktween.training.tween.backbone import backbone_course, backbone_loss
 from masktween.training.tween.calibration import calibrated
 from masktween.training.tween.pretrained import start_from_imagenet
@@ -23,7 +23,7 @@ _MASKS_A_TRIAL_GAP, _MAX_TRIAL_GAPS = 100, 80  # for the calibration
 
 
 def train_backbone(
-    index: Index, stage: BackboneSettings, start: Path | None, out: Path, checkpoint: Path
+    index: Index, stage: BackboneSettings, start: Path | None, out: Path, rig: Rig
 ) -> list[Epoch]:
     """Without `start`, from ImageNet. A start's Transformer is kept for the next stage."""
     network, calibration = TweenNetwork(), UNCALIBRATED
@@ -32,7 +32,7 @@ def train_backbone(
     else:
         start_from_imagenet(network.backbone.trunk)
     course = backbone_course(network.backbone, index, stage)
-    history = fit(network.backbone, backbone_loss, course, checkpoint)
+    history = fit(network.backbone, backbone_loss, course, rig)
     save_weights(network, out)
     export_backbone(network.backbone, out / runtime.BACKBONE)
     write_shape(out, TweenShape(refines=False, calibration=calibration))
@@ -40,13 +40,13 @@ def train_backbone(
 
 
 def train_transformer(
-    index: Index, stage: TransformerSettings, earlier: Path, out: Path, checkpoint: Path
+    index: Index, stage: TransformerSettings, earlier: Path, out: Path, rig: Rig
 ) -> list[Epoch]:
     network = TweenNetwork()
     shape = _taken_up(network, earlier).model_copy(update={"refines": True})
     backbone = runtime.Network(earlier / runtime.BACKBONE)
     course = transformer_course(network.transformer, backbone, index, stage)
-    history = fit(network.transformer, transformer_loss, course, checkpoint)
+    history = fit(network.transformer, transformer_loss, course, rig)
     save_weights(network, out)
     shutil.copyfile(earlier / runtime.BACKBONE, out / runtime.BACKBONE)
     export_transformer(network.transformer, out / runtime.TRANSFORMER)

@@ -1,7 +1,8 @@
-"""Where data lies, what it holds, and writing files whole."""
+"""Listing and hashing files, and writing them whole."""
 
 import ctypes
 import hashlib
+import json
 import os
 import shutil
 import tempfile
@@ -10,8 +11,6 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from masktween.errors import InputError
 
@@ -43,8 +42,7 @@ def digest(folder: Path, files: Iterable[Path] | None = None) -> str:
     """SHA-256 of the files' names within `folder` and their contents."""
     whole = hashlib.sha256()
     for path in files_under(folder) if files is None else files:
-        with path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").digest()
+        content = bytes.fromhex(content_digest(path))
         whole.update(os.fsencode(path.relative_to(folder).as_posix()) + b"\0" + content)
     return whole.hexdigest()
 
@@ -57,9 +55,14 @@ def content_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def value_digest(value: object) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
 def code_digest() -> str:
     """Of the installed package, which caches and version numbers cannot see into."""
-    return digest(Path(__file__).parent)
+    return digest(Path(__file__).parents[1])
 
 
 @contextmanager
@@ -106,24 +109,3 @@ def unused(path: Path, ending: str) -> Path:
 def write_text(path: Path, text: str) -> None:
     with whole(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
-
-
-def localize(uri: str) -> Path:
-    """The folder behind a path, a file:// URI or an s3:// URI, which is downloaded first."""
-    parts = urlsplit(uri)
-    if "://" not in uri:
-        folder = Path(uri)
-    elif parts.scheme == "file":
-        folder = Path(url2pathname(parts.path))
-    elif parts.scheme == "s3" and "@" not in parts.netloc:
-        from masktween.s3 import mirror
-
-        return mirror(*uri.removeprefix("s3://").partition("/")[::2])
-    else:
-        raise InputError(
-            f"cannot read this {parts.scheme}:// address; "
-            "give a folder, file://FOLDER or s3://BUCKET/PREFIX, with no credentials in it"
-        )
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder")
-    return folder
