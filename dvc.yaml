@@ -13,7 +13,7 @@ stages:
   validate:
     cmd: masktween stage validate
     deps: [outputs/index, outputs/inputs.json]
-    params: [task, evaluation]
+    params: [recipe, task, evaluation]
     outs: [outputs/validation.html]
   merge:
     cmd: masktween stage merge
@@ -22,17 +22,17 @@ stages:
   backbone:
     cmd: masktween stage backbone
     deps: [outputs/merged, outputs/inputs.json]
-    params: [recipe, seed, task, backbone]
+    params: [recipe, size, seed, task, training, network, backbone]
     outs: [outputs/backbone]
   transformer:
     cmd: masktween stage transformer
     deps: [outputs/merged, outputs/inputs.json, outputs/backbone]
-    params: [recipe, seed, task, transformer]
+    params: [recipe, size, seed, task, training, network, transformer]
     outs: [outputs/transformer]
   evaluate:
     cmd: masktween stage evaluate
     deps: [outputs/merged, outputs/inputs.json, outputs/transformer]
-    params: [recipe, task, evaluation]
+    params: [recipe, size, task, network, evaluation]
     outs: [outputs/evaluation/scores.parquet, outputs/report.html]
     metrics: [outputs/evaluation/metrics.json]
   gate:

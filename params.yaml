@@ -3,9 +3,12 @@
 data: data/video
 cityscapes: data/cityscapes
 recipe: tween
+size: null
 seed: 0
 
 task: {}
+training: {}
+network: {}
 backbone: {}
 transformer: {}
 evaluation:

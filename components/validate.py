@@ -15,4 +15,4 @@ def validate(index: Input[Dataset], settings: str, report: Output[HTML]) -> str:
         from masktween.steps import validate as step
 
         report.uri += ".html"
-        return step.validate(Path(index.path), from_json(settings).settings, Path(report.path))
+        return step.validate(Path(index.path), from_json(settings), Path(report.path))

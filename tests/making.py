@@ -22,6 +22,11 @@ SPECK = {
     "backbone": {"crop_size": 32, "features": 8, "epochs": 2, "epoch_samples": 24},
     "transformer": {"map_size": 8, "width": 12, "encoders": 1, "epochs": 1, "epoch_samples": 16},
 }
+VISTR_SPECK = {
+    "recipe": "vistr-tiny",
+    "network": {"short_side": 48, "long_side": 64, "layers": 1},
+    "transformer": {"frames": 3, "epochs": 1, "epoch_samples": 2},
+}
 
 
 def encode(pixels):

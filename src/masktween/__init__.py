@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         fill,
         fill_arrays,
         load_model,
+        propose,
         score,
         score_arrays,
     )
@@ -22,6 +23,7 @@ __all__ = [
     "fill",
     "fill_arrays",
     "load_model",
+    "propose",
     "score",
     "score_arrays",
 ]

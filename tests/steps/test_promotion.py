@@ -85,7 +85,7 @@ def test_a_race_leaves_the_better_model_as_champion(attempt, first, second, stat
 def test_a_rollback_restores_the_champion_before_and_its_weights_never_return(
     attempt, tmp_path, command, monkeypatch
 ):
-    monkeypatch.setattr(succession, "load_filler", lambda _: None)
+    monkeypatch.setattr(succession, "check_loads", lambda _: None)
     attempt("first", off=2)
     attempt("second", off=0)
     assert command("rollback", "--workdir", tmp_path)[1].startswith("Version 1 is the champion")

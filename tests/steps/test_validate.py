@@ -20,7 +20,7 @@ def data(tmp_path):
 
 def problems(data, **settings):
     preprocess([Source.resolve(str(data))], data.parent / "index")
-    return validate(data.parent / "index", resolve(settings).settings, data.parent / "report.html")
+    return validate(data.parent / "index", resolve(settings), data.parent / "report.html")
 
 
 def test_sound_data_passes_though_a_frame_is_missing(data):

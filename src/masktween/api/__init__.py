@@ -7,6 +7,7 @@ from masktween.api.converting import convert
 from masktween.api.estimating import estimate
 from masktween.api.filling import fill
 from masktween.api.models import load_model
+from masktween.api.proposing import Proposed, propose
 from masktween.api.registry import lineage, rollback, serve
 from masktween.api.scoring import Score, score
 from masktween.api.training import recipes, run, sample, study
@@ -19,6 +20,7 @@ __all__ = [
     "Filled",
     "FilledFrame",
     "InputError",
+    "Proposed",
     "Score",
     "compile",
     "convert",
@@ -28,6 +30,7 @@ __all__ = [
     "fill_arrays",
     "lineage",
     "load_model",
+    "propose",
     "recipes",
     "rollback",
     "run",

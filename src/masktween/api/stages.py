@@ -22,7 +22,11 @@ def stage(name: str, params: Path = Path("params.yaml")) -> None:
         raise InputError(f"{params}: expected settings, with at least `data`")
     data, cityscapes = str(values.pop("data")), values.pop("cityscapes", None)
     workdir = Path(values.pop("workdir", "runs"))
-    recipe = resolve(values)
+    recipe = resolve({key: value for key, value in values.items() if value != {}})
+    if recipe.stages != ("backbone", "transformer"):
+        raise InputError(
+            f"dvc.yaml has two stages of training, and this recipe has {recipe.stages[0]} alone"
+        )
     model = _OUT / recipe.stages[-1]
     if name == "fetch":
         write_stored(_INPUTS, fetch([data], cityscapes, workdir, recipe.settings.fresh))
@@ -37,7 +41,7 @@ def stage(name: str, params: Path = Path("params.yaml")) -> None:
             from masktween.steps.halt import halt_if_invalid
             from masktween.steps.validate import validate
 
-            halt_if_invalid(validate(_INDEX, recipe.settings, _VALIDATION), str(_VALIDATION))
+            halt_if_invalid(validate(_INDEX, recipe, _VALIDATION), str(_VALIDATION))
         case "merge":
             from masktween.steps.merge import merge
 

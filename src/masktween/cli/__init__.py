@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 for _command in (
     labelling.fill,
+    labelling.propose,
     labelling.estimate,
     labelling.score,
     labelling.convert,

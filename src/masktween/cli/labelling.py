@@ -91,6 +91,23 @@ def fill(
     tell([*(f"{count:,} {what}" for what, count in counts.items() if count), *done.notes])
 
 
+def propose(
+    frames: Annotated[Path, Argument(help="A video, or a folder of numbered images.")],
+    model: Annotated[str, Option(help="A VisTR model: a folder, or models:/NAME@champion.")],
+    out: _Out,
+    min_score: Annotated[float, Option(help="Leave out tracks that score less.")] = 0.5,
+    format: _Format = None,
+    workdir: Workdir = Path("runs"),
+) -> None:
+    """Find and segment objects through a video, with nothing drawn."""
+    given = dict(locals())
+    from masktween import api
+
+    done = api.propose(**given)
+    print(f"Proposed {len(done.clip.tracks()):,} tracks of {len(done.clip.masks):,} masks: {out}")
+    tell(done.notes)
+
+
 def estimate(
     frames: _Frames,
     masks: _Masks,

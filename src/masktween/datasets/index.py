@@ -41,7 +41,7 @@ COLUMNS = {
 
 
 class _Manifest(Section):
-    version: Literal[1, 2] = 2  # 2 added `classes`, and videos
+    version: Literal[1, 2, 3] = 3  # 2 added `classes` and videos, and 3 the ignored regions
     sources: dict[str, Source]
     classes: tuple[str, ...] = ("car", "object")
 
@@ -51,16 +51,21 @@ class Index:
     table: pd.DataFrame
     sources: dict[str, Source]
     classes: tuple[str, ...]  # those that are learned, unless the settings name others
+    ignored: pd.DataFrame = field(default_factory=lambda: index_table(()))  # regions, with frames
     _roots: dict[str, Path] = field(default_factory=dict, repr=False)
 
     @classmethod
     def read(cls, folder: Path) -> "Index":
         manifest = read_stored(folder / "index.json", _Manifest)
-        return cls(pd.read_parquet(folder / "masks.parquet"), manifest.sources, manifest.classes)
+        index = cls(pd.read_parquet(folder / "masks.parquet"), manifest.sources, manifest.classes)
+        if manifest.version < 3:
+            return index
+        return replace(index, ignored=pd.read_parquet(folder / "ignored.parquet"))
 
     def write(self, folder: Path) -> None:
         write_stored(folder / "index.json", _Manifest(sources=self.sources, classes=self.classes))
         self.table.to_parquet(folder / "masks.parquet", index=False)
+        self.ignored.to_parquet(folder / "ignored.parquet", index=False)
 
     @property
     def is_sample(self) -> bool:
@@ -82,18 +87,15 @@ class Index:
         for (source, name), rows in self.table.groupby(["source", "clip"], sort=False):
             if source not in self._roots:
                 self._roots[source] = self.sources[source].folder()
-            masks = tuple(
-                Mask(row.frame, row.track, row.category, Rle(row.height, row.width, row.counts))
-                for row in rows.itertuples()
-            )
             images = rows.drop_duplicates("frame")
+            ignored = self.ignored.merge(images[["source", "image", "frame"]])
             paths = {row.frame: self._roots[source] / row.image for row in images.itertuples()}
             first = next(iter(paths.values()))
             is_video = first.suffix.lower() in VIDEO_SUFFIXES
             frames = (
                 Frames.open(first).renumbered({n: n for n in paths}) if is_video else Frames(paths)
             )
-            yield name, Clip(masks), frames
+            yield name, Clip(_masks(rows), _masks(ignored)), frames
 
     @contextmanager
     def unpacked(self, split: str) -> Iterator["Index"]:
@@ -123,6 +125,13 @@ class Index:
                 "with_frame": int(rows["image"].notna().sum()),
             }
         return counts
+
+
+def _masks(rows: pd.DataFrame) -> tuple[Mask, ...]:
+    return tuple(
+        Mask(row.frame, row.track, row.category, Rle(row.height, row.width, row.counts))
+        for row in rows.itertuples()
+    )
 
 
 def index_rows(

@@ -135,6 +135,10 @@ def union(rles: Sequence[Rle]) -> Rle:
     return rles[0] if len(rles) == 1 else Rle.from_coco(coco.merge([r.to_coco() for r in rles]))
 
 
+def shared_area(one: Rle, other: Rle) -> int:
+    return int(coco.area(coco.merge([one.to_coco(), other.to_coco()], intersect=True)))
+
+
 def covered(rles: Sequence[Rle], others: Sequence[Rle]) -> NDArray[np.float64]:
     """The share of each of `rles` that lies in each of `others`; below zero if sizes differ."""
     ours, theirs = ([rle.to_coco() for rle in some] for some in (rles, others))

@@ -43,15 +43,15 @@ def compare(
 
 
 def objections(
-    comparisons: list[Comparison], rules: GateSettings, latency_ratio: float | None = None
+    comparisons: list[Comparison],
+    rules: GateSettings,
+    latency_ratio: float | None = None,
+    units: str = "units",
 ) -> Iterator[str]:
     """Why the candidate must be refused; nothing, if it may pass."""
     evidence = min(found.units for found in comparisons if found.masks == OVERALL)
     if evidence < rules.min_units:
-        yield (
-            f"too little evidence: val has {evidence} independent tracks or blocks of time, "
-            f"and the gate needs {rules.min_units}"
-        )
+        yield f"too little evidence: val has {evidence} {units}, of {rules.min_units} needed"
         return
     for found in comparisons:
         span = f"{found.mean:+.2f} points, from {found.lower:+.2f} to {found.upper:+.2f}"

@@ -8,7 +8,7 @@ OVERALL = "all"
 
 
 class Comparison(Section):
-    """The candidate less a rival, in points of (J + F) / 2."""
+    """The candidate less a rival, in points of (J + F) / 2 or of track AP."""
 
     rival: str
     masks: str  # OVERALL, or a slice

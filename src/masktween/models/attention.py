@@ -25,9 +25,16 @@ class _Attention(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(
-        self, tokens: Tensor, at: Tensor, memory: Tensor, memory_at: Tensor, padding: Tensor | None
+        self,
+        tokens: Tensor,
+        at: Tensor,
+        memory: Tensor,
+        memory_at: Tensor,
+        padding: Tensor | None,
+        bias: Tensor | None,
     ) -> Tensor:
-        found, _ = self.attend(tokens + at, memory + memory_at, memory, padding, need_weights=False)
+        """`bias` is added to each head's logits."""
+        found, _ = self.attend(tokens + at, memory + memory_at, memory, padding, False, bias)
         result: Tensor = self.norm(tokens + self.dropout(found))
         return result
 
@@ -55,8 +62,8 @@ class EncoderLayer(nn.Module):
         self.among_tokens = _Attention(width, heads, dropout)
         self.feed_forward = _FeedForward(width, hidden, dropout)
 
-    def forward(self, tokens: Tensor, at: Tensor) -> Tensor:
-        result: Tensor = self.feed_forward(self.among_tokens(tokens, at, tokens, at, None))
+    def forward(self, tokens: Tensor, at: Tensor, bias: Tensor | None = None) -> Tensor:
+        result: Tensor = self.feed_forward(self.among_tokens(tokens, at, tokens, at, None, bias))
         return result
 
 
@@ -68,8 +75,17 @@ class DecoderLayer(nn.Module):
         self.feed_forward = _FeedForward(width, hidden, dropout)
 
     def forward(
-        self, queries: Tensor, at: Tensor, memory: Tensor, memory_at: Tensor, padding: Tensor | None
+        self,
+        queries: Tensor,
+        at: Tensor,
+        memory: Tensor,
+        memory_at: Tensor,
+        padding: Tensor | None,
+        bias: Tensor | None = None,
+        memory_bias: Tensor | None = None,
     ) -> Tensor:
-        queries = self.among_queries(queries, at, queries, at, padding)
-        result: Tensor = self.feed_forward(self.to_memory(queries, at, memory, memory_at, None))
+        queries = self.among_queries(queries, at, queries, at, padding, bias)
+        result: Tensor = self.feed_forward(
+            self.to_memory(queries, at, memory, memory_at, None, memory_bias)
+        )
         return result

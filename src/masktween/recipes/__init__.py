@@ -12,11 +12,16 @@ from masktween.errors import InputError
 from masktween.recipes.recipe import Recipe
 from masktween.recipes.thesis import ThesisRecipe
 from masktween.recipes.tween import TweenRecipe
+from masktween.recipes.vistr import VistrRecipe
 from masktween.settings import Overrides, explained, flattened, merged, nested, parse_yaml
 
 DEFAULT = "tween"
 _MAX_SEEDS = 20
-_FAMILIES: dict[str, type[Recipe[Any]]] = {"thesis": ThesisRecipe, "tween": TweenRecipe}
+_FAMILIES: dict[str, type[Recipe[Any]]] = {
+    "thesis": ThesisRecipe,
+    "tween": TweenRecipe,
+    "vistr": VistrRecipe,
+}
 
 
 @cache
@@ -24,7 +29,7 @@ def catalog() -> dict[str, dict[str, Any]]:
     """The recipes, and then the papers' variants of them."""
     return {
         name: entry
-        for file in ("catalog.yaml", "thesis.yaml")
+        for file in ("catalog.yaml", "thesis.yaml", "vistr.yaml")
         for name, entry in parse_yaml(
             files(__name__).joinpath(file).read_text("utf-8"), file
         ).items()

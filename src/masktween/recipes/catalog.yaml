@@ -122,3 +122,68 @@ thesis-tiny:
       batch_size: 8
       learning_rate: 1e-3
       halve_every: 2
+
+vistr-r50:
+  family: vistr
+  about: VisTR as published, which proposes tracks with nothing drawn. Needs GPUs.
+
+vistr-r101:
+  family: vistr
+  about: The same with ResNet-101.
+  settings:
+    network: {trunk: resnet101}
+
+vistr-small:
+  family: vistr
+  about: VisTR from DETR's weights, sized to train on two cores within an hour.
+  settings:
+    network: &detr
+      start: detr
+      freezes_trunk: true
+      short_side: 320
+      long_side: 1056
+      width: 256
+      slots: 100
+      dropout: 0.0
+      thinning: 4
+      mask_window: 32
+    backbone: &frames
+      epochs: 6
+      epoch_samples: 500
+      drop_after: 5
+      learning_rate: 4e-5
+      encoder_share: 0.0
+      fresh_share: 25.0
+      mirror: false
+    transformer: &clips
+      frames: 6
+      epochs: 4
+      epoch_samples: 100
+      drop_after: 3
+      learning_rate: 4e-5
+      encoder_share: 0.25
+      fresh_share: 10.0
+      mirror: false
+
+vistr-tiny:
+  family: vistr
+  about: The same code, sized for a trial on the generated sample, with nothing to download.
+  settings:
+    network:
+      trunk: resnet18
+      start: random
+      short_side: 96
+      long_side: 160
+      width: 128
+      feed_forward: 256
+      layers: 2
+      slots: 6
+      dropout: 0.0
+      mask_window: 16
+    transformer:
+      frames: 6
+      epochs: 3
+      epoch_samples: 100
+      drop_after: 2
+      learning_rate: 5e-4
+      trunk_share: 1.0

@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # listing recipes and building a DAG load neither torch nor p
     import pandas as pd
 
     from masktween.datasets.index import Index
-    from masktween.models.filler import Filler
+    from masktween.metrics.verdict import Comparison
     from masktween.reports.study import Results
     from masktween.training.checkpoint import Epoch
     from masktween.training.loop import Rig
@@ -28,6 +28,9 @@ class Job(NamedTuple):
 
 class Recipe(ABC, Generic[Own]):
     settings_type: type[Own]
+    headline: ClassVar[tuple[str, ...]]  # of its summaries' measures
+    pyfunc: ClassVar[str]  # the file in `registry` that a registered model runs
+    units: ClassVar[str] = "independent tracks or blocks of time"  # that its bootstrap draws
     # Those settings that a variant, at another size, keeps in proportion; and the least of each.
     proportional: ClassVar[dict[str, float]] = {}
 
@@ -52,38 +55,40 @@ class Recipe(ABC, Generic[Own]):
     def train(self, job: Job) -> list["Epoch"]:
         """Write a model folder."""
 
-    def variants(self, model: Path) -> dict[str, "Filler"]:
+    @abstractmethod
+    def load(self, model: Path) -> Any: ...
+
+    def variants(self, model: Path) -> dict[str, Any]:
         """Forms of the model that are reported beside it, but not gated."""
-        from masktween.models.folder import load_filler
+        return {}
 
-        return dict(load_filler(model).variants())
+    @abstractmethod
+    def baselines(self, index: "Index") -> dict[str, Any]: ...
 
-    def load(self, model: Path) -> "Filler":
-        from masktween.models.folder import load_filler
+    @abstractmethod
+    def usable(self, index: "Index", split: str) -> tuple[int, str]:
+        """How many the split has of what this recipe needs, and what that is."""
 
-        return load_filler(model)
+    @abstractmethod
+    def score(self, models: dict[str, Any], index: "Index", split: str) -> "pd.DataFrame":
+        """With the columns `split` and `model` among its own."""
 
-    def baselines(self, index: "Index") -> dict[str, "Filler"]:
-        from masktween.models.interpolate import Interpolator
-
-        return {"interpolation": Interpolator()}
-
-    def score(self, fillers: dict[str, "Filler"], index: "Index", split: str) -> "pd.DataFrame":
-        from masktween.recipes.trials import score_fillers
-
-        return score_fillers(fillers, index, split, self.settings)
-
+    @abstractmethod
     def summaries(self, scores: "pd.DataFrame") -> dict[str, Any]:
         """By split, then model, then "all" or a slice."""
-        from masktween.metrics.tables import summaries
 
-        return summaries(scores)
+    @abstractmethod
+    def compare(self, scores: "pd.DataFrame", rivals: list[str]) -> list["Comparison"]: ...
+
+    @abstractmethod
+    def latencies(self, models: dict[str, Any], index: "Index") -> dict[str, float]:
+        """Seconds for the same work."""
+
+    @abstractmethod
+    def write_report(
+        self, scores: "pd.DataFrame", index: "Index", model: Path, out: Path
+    ) -> None: ...
 
     def write_study(self, results: "Results", index: "Index", out: Path) -> None:
         """For a family whose paper's experiments are in the catalog."""
         raise NotImplementedError
-
-    def latencies(self, fillers: dict[str, "Filler"], index: "Index") -> dict[str, float]:
-        from masktween.recipes.trials import time_fillers
-
-        return time_fillers(fillers, index, self.settings)

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from masktween.models.thesis.settings import BackboneSettings, ThesisShape, TransformerSettings
-from masktween.recipes.recipe import Job, Recipe
+from masktween.recipes.filling import FillingRecipe
+from masktween.recipes.recipe import Job
 from masktween.settings import Settings
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ class ThesisSettings(Settings):
     transformer: TransformerSettings | None = TransformerSettings()
 
 
-class ThesisRecipe(Recipe[ThesisSettings]):
+class ThesisRecipe(FillingRecipe[ThesisSettings]):
     settings_type = ThesisSettings
     proportional: ClassVar = {
         "backbone.crop_size": 16,

@@ -1,7 +1,8 @@
 """Hide labelled masks and have models fill them again, by the path that `fill` takes."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -39,13 +40,18 @@ def score_fillers(
 
 
 def time_fillers(fillers: dict[str, Filler], index: Index, settings: Settings) -> dict[str, float]:
-    """Seconds a mask. The models take turns and each keeps its best, so a busy machine is fair."""
     _, task, frames = max(tasks(index, "val", settings), key=lambda found: len(found[1].hidden))
     boxes = task._replace(hidden=task.hidden[:_TIMED_MASKS]).boxes
-    timings: dict[str, list[float]] = {name: [] for name in fillers}
+    given = frames, task.keyframes, boxes
+    return quickest({name: partial(fill_clip, filler, *given) for name, filler in fillers.items()})
+
+
+def quickest(works: dict[str, Callable[[], object]]) -> dict[str, float]:
+    """Seconds. They take turns and each keeps its best, so a busy machine is fair."""
+    timings: dict[str, list[float]] = {name: [] for name in works}
     for _ in range(_TIMINGS):
-        for name, filler in fillers.items():
+        for name, work in works.items():
             started = time.perf_counter()
-            fill_clip(filler, frames, task.keyframes, boxes)
-            timings[name].append((time.perf_counter() - started) / len(boxes))
+            work()
+            timings[name].append(time.perf_counter() - started)
     return {name: min(seconds) for name, seconds in timings.items()}

@@ -4,7 +4,8 @@ import logging
 from typing import TYPE_CHECKING
 
 from masktween.models.tween.settings import SHIPPED, BackboneSettings, TransformerSettings
-from masktween.recipes.recipe import Job, Recipe
+from masktween.recipes.filling import FillingRecipe
+from masktween.recipes.recipe import Job
 from masktween.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ class TweenSettings(Settings):
     transformer: TransformerSettings = TransformerSettings()
 
 
-class TweenRecipe(Recipe[TweenSettings]):
+class TweenRecipe(FillingRecipe[TweenSettings]):
     settings_type = TweenSettings
 
     @property

@@ -14,8 +14,9 @@ from masktween.filling import fill_clip
 from masktween.formats.frames import Frames
 from masktween.formats.records import Record, checked_clip
 from masktween.models.filler import Filler
+from masktween.models.proposer import Proposer
+from masktween.proposing import LEAST, propose_clip
 
-VERSION_FILE = "version.txt"  # in a registered model, since MLflow does not tell it its number
 MAX_BYTES = 64 << 20  # of a call's body
 _MAX_MASKS = 20_000  # that it may ask for; some minutes' work
 
@@ -47,8 +48,11 @@ class Box(BaseModel):
     h: float = Field(gt=0, allow_inf_nan=False)
 
 
-class Request(BaseModel):
+class Footage(BaseModel):
     frames: list[Frame] = Field(min_length=1)
+
+
+class Request(Footage):
     keyframes: list[Keyframe]
     boxes: list[Box] | None = None
 
@@ -75,8 +79,10 @@ def request_of(
     )
 
 
-def check_size(requests: Sequence[Request]) -> None:
-    masks = sum(map(_most_masks, requests))
+def check_size(requests: Sequence[Footage]) -> None:
+    masks = sum(
+        _most_masks(one) if isinstance(one, Request) else len(one.frames) for one in requests
+    )
     if sum(len(one.image) for request in requests for one in request.frames) > MAX_BYTES:
         cause = f"the frames are past the limit of {MAX_BYTES >> 20} MiB"
     elif masks > _MAX_MASKS:
@@ -106,17 +112,23 @@ def answered(filler: Filler, request: Request, version: str | None = None) -> An
     boxes = None
     if request.boxes is not None:
         boxes = {(b.frame, b.id): labels.Box(b.x, b.y, b.w, b.h) for b in request.boxes}
+    return _answer(fill_clip(filler, frames, keyframes, boxes).filled, version)
+
+
+def proposed(proposer: Proposer, request: Footage, version: str | None = None) -> Answer:
+    return _answer(propose_clip(proposer, _frames(request), LEAST).masks, version)
+
+
+def _answer(masks: Sequence[labels.Mask], version: str | None) -> Answer:
     return Answer(
         masks=[
-            Filled(
-                **dict(_keyframe(one)), confidence=one.confidence, model=one.origin, version=version
-            )
-            for one in fill_clip(filler, frames, keyframes, boxes).filled
+            Filled(**dict(_keyframe(m)), confidence=m.confidence, model=m.origin, version=version)
+            for m in masks
         ]
     )
 
 
-def _frames(request: Request) -> Frames:
+def _frames(request: Footage) -> Frames:
     images: dict[int, bytes] = {}
     for number, one in enumerate(request.frames):
         if one.frame in images:

@@ -35,12 +35,12 @@ def build_wheel(folder: Path) -> Path:
     return path
 
 
-def save_model(model: Path, out: Path) -> None:
+def save_model(model: Path, out: Path, pyfunc: str = "served.py") -> None:
     with tempfile.TemporaryDirectory() as scratch:
         wheel = build_wheel(Path(scratch, "wheels"))
         mlflow.pyfunc.save_model(
             str(out),
-            python_model=str(Path(__file__).with_name("served.py")),
+            python_model=str(Path(__file__).with_name(pyfunc)),
             artifacts={"model": str(shutil.copytree(model, Path(scratch, "model")))},
             pip_requirements=[f"wheels/{wheel.name}", f"mlflow=={mlflow.__version__}"],
         )

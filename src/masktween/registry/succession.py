@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from mlflow.entities.model_registry import ModelVersion
 
 from masktween.errors import InputError
-from masktween.models.folder import load_filler
+from masktween.models.folder import check_loads
 from masktween.registry.client import CHAMPION, WEIGHTS_HASH, Registry, version_uri
 
 ROLLED_BACK = "rolled-back"
@@ -54,7 +54,7 @@ def roll_back(registry: Registry, name: str) -> tuple[ModelVersion, ModelVersion
         raise InputError(f"{name} had no champion before version {current.version}")
     previous = max(earlier, key=_rank)
     with registry.model_folder(version_uri(previous)) as folder:
-        load_filler(folder)  # the alias must never name a model that does not load
+        check_loads(folder)  # the alias must never name a model that does not load
     weights = registry.weights(current)
     with exclusive(registry, name):
         if registry.version(f"models:/{name}@{CHAMPION}").version != current.version:

@@ -21,7 +21,7 @@ _EXAMPLES, _SIDE = 3, 240
 _COLOURS = {"right": (70, 200, 255), "too much": (255, 70, 160), "missed": (255, 225, 40)}
 
 
-class _Picture(NamedTuple):
+class Picture(NamedTuple):
     jpeg: str
     caption: str
 
@@ -52,7 +52,7 @@ def write_report(scores: pd.DataFrame, index: Index, settings: Settings, out: Pa
     )
 
 
-def _example(answers: pd.DataFrame, one_mask: Index) -> list[_Picture]:
+def _example(answers: pd.DataFrame, one_mask: Index) -> list[Picture]:
     name, clip, frames = next(one_mask.clips())
     mask = clip.masks[0]
     window = mask.rle.box().window(grow=0.3)
@@ -68,17 +68,17 @@ def _example(answers: pd.DataFrame, one_mask: Index) -> list[_Picture]:
 
     true = enlarged(mask.rle.counts)
     grey = np.dstack([0.8 * image.mean(axis=2)] * 3)  # so that no object's colour passes for a tint
-    pictures = [_picture(image, f"{name}, frame {mask.frame}, id {mask.track}")]
+    pictures = [picture(image, f"{name}, frame {mask.frame}, id {mask.track}")]
     for answer in answers.itertuples():
         ours, tinted = enlarged(answer.counts), grey.copy()
         regions = (ours & true, 0.3), (ours & ~true, 0.85), (true & ~ours, 0.85)
         for (region, opacity), colour in zip(regions, _COLOURS.values(), strict=True):
             tinted[region] += opacity * (np.array(colour) - tinted[region])
-        pictures.append(_picture(tinted.astype(np.uint8), f"J {answer.J:.1f}, F {answer.F:.1f}"))
+        pictures.append(picture(tinted.astype(np.uint8), f"J {answer.J:.1f}, F {answer.F:.1f}"))
     return pictures
 
 
-def _picture(pixels: Pixels, caption: str) -> _Picture:
+def picture(pixels: Pixels, caption: str) -> Picture:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "JPEG", quality=88, subsampling=0)
-    return _Picture(base64.b64encode(file.getvalue()).decode(), caption)
+    return Picture(base64.b64encode(file.getvalue()).decode(), caption)

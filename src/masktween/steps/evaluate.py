@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from masktween.datasets.index import Index
-from masktween.metrics.tables import CANDIDATE, summaries
+from masktween.metrics.tables import CANDIDATE
+from masktween.metrics.verdict import OVERALL
 from masktween.recipes.recipe import Recipe
-from masktween.reports.evaluation import write_report
 from masktween.steps.files import METRICS, SCORES
 from masktween.storage import write_text
 
@@ -20,18 +20,21 @@ log = logging.getLogger(__name__)
 def evaluate(
     recipe: Recipe[Any], index_folder: Path, model: Path, out: Path, report: Path
 ) -> dict[str, Any]:
-    """Return J and F by split and model. The files hold those by size as well."""
+    """Return the main measures by split and model. The files hold the rest."""
     index = Index.read(index_folder)
-    fillers = {**recipe.baselines(index), **recipe.variants(model), CANDIDATE: recipe.load(model)}
-    val, test = (recipe.score(fillers, index, split) for split in ("val", "test"))
+    models = {**recipe.baselines(index), **recipe.variants(model), CANDIDATE: recipe.load(model)}
+    val, test = (recipe.score(models, index, split) for split in ("val", "test"))
     scores = pd.concat([val, test], ignore_index=True) if len(test) else val
-    found = summaries(scores)
+    found = recipe.summaries(scores)
     write_text(out / METRICS, json.dumps(found, indent=2) + "\n")
     scores.to_parquet(out / SCORES, index=False)
-    write_report(scores, index, recipe.settings, report)
-    for name, parts in found["val"].items():
-        log.info("val %-14s J %.2f  F %.2f", name, parts["all"]["J"], parts["all"]["F"])
-    return {
-        split: {name: {key: parts["all"][key] for key in "JF"} for name, parts in models.items()}
-        for split, models in found.items()
+    recipe.write_report(scores, index, model, report)
+    main = {
+        split: {
+            name: {k: parts[OVERALL][k] for k in recipe.headline} for name, parts in own.items()
+        }
+        for split, own in found.items()
     }
+    for name, values in main["val"].items():
+        log.info("val %-16s %s", name, "  ".join(f"{k} {v:.2f}" for k, v in values.items()))
+    return main

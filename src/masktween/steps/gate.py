@@ -9,10 +9,9 @@ from mlflow.entities.model_registry import ModelVersion
 
 from masktween.datasets.index import Index
 from masktween.formats.stored import write_stored
-from masktween.metrics.judging import compare, objections
+from masktween.metrics.judging import objections
 from masktween.metrics.tables import CANDIDATE
 from masktween.metrics.verdict import Comparison, Verdict
-from masktween.models.filler import Filler
 from masktween.models.folder import weights_digest
 from masktween.recipes.recipe import Recipe
 from masktween.registry.client import Registry, version_uri
@@ -48,13 +47,13 @@ def gate(
             # A version that passed without being promoted must beat today's champion, and with
             # its own weights, since those are what would be served.
             versions = {CANDIDATE: known, _CHAMPION: champion}
-            fillers = {role: _load(recipe, registry, one) for role, one in versions.items() if one}
-            comparisons = _compare(recipe, index, evaluation, fillers)
+            models = {role: _load(recipe, registry, one) for role, one in versions.items() if one}
+            comparisons = _compare(recipe, index, evaluation, models)
             ratio = None
             if champion and _sets_the_pace(champion, index):
-                seconds = recipe.latencies({CANDIDATE: recipe.load(model), **fillers}, index)
+                seconds = recipe.latencies({CANDIDATE: recipe.load(model), **models}, index)
                 ratio = seconds[CANDIDATE] / seconds[_CHAMPION]
-            reasons = list(objections(comparisons, settings.gate, ratio))
+            reasons = list(objections(comparisons, settings.gate, ratio, recipe.units))
             reasons += rolled_back(registry, name, weights_digest(model))
             verdict = Verdict(
                 name=name,
@@ -82,18 +81,18 @@ def _sets_the_pace(champion: ModelVersion, index: Index) -> bool:
 
 
 def _compare(
-    recipe: Recipe[Any], index: Index, evaluation: Path, fillers: dict[str, Filler]
+    recipe: Recipe[Any], index: Index, evaluation: Path, models: dict[str, Any]
 ) -> list[Comparison]:
-    """On the evaluation's val masks, on which the registry's `fillers` are scored now."""
+    """On the evaluation's val, on which the registry's `models` are scored now."""
     scores = pd.read_parquet(evaluation / SCORES).query("split == 'val'")
-    if fillers:
-        fresh = recipe.score(fillers, index, "val")
-        scores = pd.concat([scores[~scores["model"].isin(fillers)], fresh])
-    rivals = [*recipe.baselines(index), *(role for role in fillers if role != CANDIDATE)]
-    return compare(scores, rivals, recipe.settings.gate, recipe.settings.seed)
+    if models:
+        fresh = recipe.score(models, index, "val")
+        scores = pd.concat([scores[~scores["model"].isin(models)], fresh])
+    rivals = [*recipe.baselines(index), *(role for role in models if role != CANDIDATE)]
+    return recipe.compare(scores, rivals)
 
 
-def _load(recipe: Recipe[Any], registry: Registry, version: ModelVersion) -> Filler:
+def _load(recipe: Recipe[Any], registry: Registry, version: ModelVersion) -> Any:
     with registry.model_folder(version_uri(version)) as folder:
         return recipe.load(folder)
 

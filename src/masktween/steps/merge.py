@@ -36,6 +36,6 @@ def merge(index_folder: Path, stills: Source | None, out: Path) -> int:
         raise InputError(f"{root / first['place']}: not the size of {root / first['image']}")
     joined = pd.concat([index.table, table], ignore_index=True)
     classes = tuple(sorted({*index.classes, "car"}))
-    Index(joined, {**index.sources, STILLS: stills}, classes).write(out)
+    Index(joined, {**index.sources, STILLS: stills}, classes, index.ignored).write(out)
     log.info(f"added {len(table):,} instances from {table['clip'].nunique():,} stills to train")
     return len(table)

@@ -5,6 +5,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from masktween.datasets import splits
 from masktween.datasets.alignment import MisnumberedError, check_numbering
 from masktween.datasets.index import Index, index_rows, index_table
@@ -23,6 +25,7 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
     """Return the counts of masks by class and split."""
     sources = {f"video-{n}" if n > 1 else "video": source for n, source in enumerate(data, 1)}
     rows: list[dict[str, Any]] = []
+    ignored: list[dict[str, Any]] = []
     by_clip, classes = {}, set()
     for name, source in sources.items():
         root = source.folder()
@@ -34,6 +37,9 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
                 _check_numbering(clip, frames)
             masks = clip.manual().masks
             rows += index_rows(root, name, own, masks, frames or Frames({}))
+            if frames:
+                regions = (mask for mask in clip.ignored if mask.frame in frames)
+                ignored += index_rows(root, name, own, regions, frames)
             by_clip[own] = by_sequence[clip.name]
             classes |= {_KITTI_CLASS} if splits.is_kitti(root) else {m.category for m in masks}
         for note in labels.notes:
@@ -41,7 +47,7 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
         if filled := sum(not mask.is_manual for clip in labels.clips for mask in clip.masks):
             log.info(f"{filled:,} masks were filled by a model, and are not used")
     table = splits.assign(index_table(rows), by_clip)
-    index = Index(table, sources, tuple(sorted(classes)))
+    index = Index(table, sources, tuple(sorted(classes)), _sound(index_table(ignored)))
     index.write(out)
     found = index.counts()
     write_text(out / "counts.json", json.dumps(found, indent=2) + "\n")
@@ -51,6 +57,13 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
     if missing := int(table["image"].isna().sum()):
         log.info(f"{missing:,} of {len(table):,} masks have no frame, and are not used")
     return found
+
+
+def _sound(regions: pd.DataFrame) -> pd.DataFrame:
+    fits = (regions["height"] == regions["image_height"]) & (
+        regions["width"] == regions["image_width"]
+    )
+    return regions[fits & (regions["area"] > 0)]
 
 
 def _check_numbering(clip: Clip, frames: Frames) -> None:

@@ -24,9 +24,9 @@ from masktween.registry.client import (
     version_uri,
     without_credentials,
 )
-from masktween.registry.messages import VERSION_FILE
 from masktween.registry.outcome import Outcome, Status
 from masktween.registry.packaging import save_model
+from masktween.registry.pyfuncs import VERSION_FILE
 from masktween.registry.succession import crown, exclusive, rolled_back
 from masktween.registry.tracking import Run
 from masktween.steps.files import HISTORY, METRICS, SCORES
@@ -69,7 +69,7 @@ def register(
     ):
         _record(run, recipe, index, evidence, verdict)
         known = registry.find(verdict.name, verdict.fingerprint)
-        version = known or _registered(registry, run, evidence.model, verdict, lineage)
+        version = known or _registered(registry, run, recipe, evidence.model, verdict, lineage)
         registry.client.log_text(str(version.run_id), str(version.version), f"model/{VERSION_FILE}")
         while not (settled := _settle(registry, run, version, verdict, recipe.settings.promote)):
             log.info("the champion has changed since the gate, which now compares with the new one")
@@ -122,11 +122,16 @@ def _record(
 
 
 def _registered(
-    registry: Registry, run: Run, model: Path, verdict: Verdict, lineage: dict[str, str]
+    registry: Registry,
+    run: Run,
+    recipe: Recipe[Any],
+    model: Path,
+    verdict: Verdict,
+    lineage: dict[str, str],
 ) -> ModelVersion:
     """The files go up first, so a version always names a whole model. Equal runs make one."""
     with tempfile.TemporaryDirectory() as scratch:
-        save_model(model, Path(scratch, "model"))
+        save_model(model, Path(scratch, "model"), recipe.pyfunc)
         registry.client.log_artifacts(run.id, str(Path(scratch, "model")), "model")
     with existing_is_fine():
         registry.client.create_registered_model(verdict.name)

@@ -11,9 +11,8 @@ from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from masktween.datasets.index import Index
-from masktween.recipes.trials import tasks
+from masktween.recipes.recipe import Recipe
 from masktween.reports import render
-from masktween.settings import Settings
 
 log = logging.getLogger(__name__)
 _ROWS_IN_REPORT, _ROWS_IN_MESSAGE = 200, 5
@@ -27,7 +26,7 @@ class Check(NamedTuple):
     rows: list[str]
 
 
-def validate(index_folder: Path, settings: Settings, report: Path) -> str:
+def validate(index_folder: Path, recipe: Recipe[Any], report: Path) -> str:
     """Write the report, and return what is wrong: an empty text where nothing is."""
     index = Index.read(index_folder)
     context = gx.get_context(mode="ephemeral")
@@ -35,7 +34,7 @@ def validate(index_folder: Path, settings: Settings, report: Path) -> str:
     asset = context.data_sources.add_pandas("index").add_dataframe_asset("masks")
     definition = asset.add_batch_definition_whole_dataframe("all")
     checks = []
-    for name, table, expectation in _expectations(index, settings):
+    for name, table, expectation in _expectations(index, recipe):
         batch = definition.get_batch({"dataframe": table})
         result = batch.validate(expectation, result_format="COMPLETE")
         failing = result.result.get("unexpected_index_list") or []
@@ -48,7 +47,7 @@ def validate(index_folder: Path, settings: Settings, report: Path) -> str:
     return "\n".join(map(_complaint, failed))
 
 
-def _expectations(index: Index, settings: Settings) -> Iterator[tuple[str, pd.DataFrame, Any]]:
+def _expectations(index: Index, recipe: Recipe[Any]) -> Iterator[tuple[str, pd.DataFrame, Any]]:
     """Each with the table that it holds for, whose `row` column names a row to the user."""
     masks = index.table.drop(columns="counts")
     text = masks.astype("str")
@@ -61,11 +60,12 @@ def _expectations(index: Index, settings: Settings) -> Iterator[tuple[str, pd.Da
 
     # Checks of values pass on an empty table, so the counts of rows stand beside them.
     some_rows = expect.ExpectTableRowCountToBeBetween(min_value=1)
-    wanted = " or ".join((settings.task.categories or index.classes)[:_ROWS_IN_MESSAGE]) or "any"
+    wanted = (
+        " or ".join((recipe.settings.task.categories or index.classes)[:_ROWS_IN_MESSAGE]) or "any"
+    )
     for split in ("train", "val"):
-        hidden = [mask.key for _, task, _ in tasks(index, split, settings) for mask in task.hidden]
-        name = f"{split} has {wanted} masks with frames, between two others of their track"
-        yield name, pd.DataFrame(hidden, columns=["frame", "track"]), some_rows
+        count, what = recipe.usable(index, split)
+        yield f"{split} has {wanted} {what}", pd.DataFrame({"row": range(count)}), some_rows
     yield (
         "masks decode",
         masks.assign(row=masks["row"] + ": " + masks["fault"]),

@@ -1,6 +1,6 @@
 """The papers' way to train: a fixed set of samples, shuffled, at a rate that falls in steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -29,11 +29,14 @@ def check_enough(train: int, holdout: int) -> None:
         )
 
 
-def stepped(network: nn.Module, samples: Samples, schedule: Schedule) -> Course:
+def shuffled(
+    samples: Samples, batch_size: int, epoch_samples: int | None
+) -> tuple[Callable[[int, int], Any], int, Iterable[Any]]:
+    """A course's batches, its steps and what is held out."""
     dataset, train, holdout, collate = samples
     check_enough(len(train), len(holdout))
-    size, seed = min(schedule.batch_size, len(train)), int(torch.randint(2**31, ()))
-    steps = max((schedule.epoch_samples or len(train)) // size, 1)
+    size, seed = min(batch_size, len(train)), int(torch.randint(2**31, ()))
+    steps = max((epoch_samples or len(train)) // size, 1)
 
     @lru_cache(2)
     def order(turn: int) -> Pixels:
@@ -44,10 +47,12 @@ def stepped(network: nn.Module, samples: Samples, schedule: Schedule) -> Course:
         turn, at = divmod(epoch * steps + step, len(train) // size)
         return collate([dataset[int(n)] for n in order(turn)[at * size : (at + 1) * size]])
 
+    return batch, steps, DataLoader(Subset(dataset, holdout), size, collate_fn=collate)
+
+
+def stepped(network: nn.Module, samples: Samples, schedule: Schedule) -> Course:
     return Course(
-        batch=batch,
-        steps=steps,
-        holdout=DataLoader(Subset(dataset, holdout), size, collate_fn=collate),
+        *shuffled(samples, schedule.batch_size, schedule.epoch_samples),
         optimizer=torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True),
         rate=lambda done: schedule.learning_rate * 0.5 ** (done // schedule.halve_every),
         epochs=schedule.epochs,

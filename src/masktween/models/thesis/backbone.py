@@ -2,15 +2,13 @@
 
 from collections import OrderedDict
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import get_model
 from torchvision.models.segmentation.deeplabv3 import ASPP
 
+from masktween.models.imagenet import normalized
 from masktween.models.thesis.settings import BackboneSettings
-
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Backbone(nn.Module):
@@ -30,9 +28,7 @@ class Backbone(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         """(batch, size, size, 3) bytes -> (batch, size, size) logits, and 1/8-size features."""
-        mean, deviation = torch.tensor((_MEAN, _DEVIATION), device=crops.device)
-        images = ((crops / 255 - mean) / deviation).permute(0, 3, 1, 2)
-        features = self.classifier(self.backbone(images))
+        features = self.classifier(self.backbone(normalized(crops)))
         logits = functional.interpolate(self.logit(features), crops.shape[1:3], mode="bilinear")
         return logits[:, 0], features
 

@@ -1,0 +1,25 @@
+"""A registered proposer's code. MLflow runs this file, and takes the signature from its types."""
+
+from pathlib import Path
+from typing import Any
+
+from mlflow.models import set_model
+from mlflow.pyfunc.model import PythonModel
+
+from masktween.models.folder import load_proposer
+from masktween.registry.messages import Answer, Footage, check_size, proposed
+from masktween.registry.pyfuncs import as_bad_request, version_of
+
+
+class Proposing(PythonModel):
+    def load_context(self, context: Any) -> None:
+        folder = Path(context.artifacts["model"])
+        self._proposer, self._version = load_proposer(folder), version_of(folder)
+
+    def predict(self, model_input: list[Footage], params: Any = None) -> list[Answer]:  # type: ignore[override]
+        with as_bad_request():
+            check_size(model_input)
+            return [proposed(self._proposer, request, self._version) for request in model_input]
+
+
+set_model(Proposing())

@@ -1,0 +1,1 @@
+"""Training VisTR: on single frames, and then on clips."""
