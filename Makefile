@@ -22,7 +22,7 @@ run: export MLFLOW_TRACKING_URI :=
 install: $(READY)
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 test-integration: $(READY)
 	$(BIN)/pytest -m "integration $(if $(BRIEF),and not lengthy)"

@@ -1,6 +1,6 @@
 """Time filling through each interface, as a ratio to decoding the same frames and nothing more.
 
-python benchmarks/interfaces.py MODEL_FOLDER FRAMES LABELS
+python -m benchmarks.interfaces MODEL_FOLDER FRAMES LABELS
 
 The clip is cut to three frames, taken whole, and repeated ten times. Every second frame is filled.
 """
@@ -12,8 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import mlflow
-from measure import measure
 
+from benchmarks.measure import measure
 from masktween import api
 from masktween.datasets.loading import read_clip
 from masktween.datasets.saving import write_clip

@@ -22,7 +22,7 @@ def clone(tmp_path_factory):
     for name in "Makefile", "data.dvc", "dvc.yaml", "params.yaml", ".gitignore", ".dvc/config":
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
-    params = folder / "params.yaml"  # brief; tests/pipelines has the run at full length
+    params = folder / "params.yaml"
     params.write_text(
         re.sub(r"(backbone|transformer): {}", r"\1: {epoch_samples: 32}", params.read_text())
     )

@@ -11,6 +11,8 @@ from mlflow import MlflowClient
 from masktween.storage import code_digest
 from tests.making import write_sequence
 
+BRIEF = "--set=backbone.epoch_samples=48", "--set=transformer.epoch_samples=48"
+
 
 def masktween(*arguments):
     command = [sys.executable, "-m", "masktween", *map(str, arguments)]
@@ -20,7 +22,7 @@ def masktween(*arguments):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     workdir = tmp_path_factory.mktemp("my python3 runs")  # KFP would rewrite "python3"
-    done = masktween("run", "--workdir", workdir)
+    done = masktween("run", "--workdir", workdir, *BRIEF)
     assert done.returncode == 0, done.stdout + done.stderr
     uri = f"sqlite:///{workdir}/mlflow.db"
     return workdir, done, MlflowClient(uri, uri)
@@ -78,7 +80,7 @@ def test_the_champion_fills_a_test_clip_better_than_interpolation(first_run, com
 def test_a_rerun_trains_nothing_and_registers_nothing(first_run):
     workdir, _, client = first_run
     before = len(client.search_model_versions())
-    done = masktween("run", "--workdir", workdir)
+    done = masktween("run", "--workdir", workdir, *BRIEF)
     assert done.returncode == 0
     assert "version 1 was promoted" in done.stdout
     assert "epoch" not in done.stderr
@@ -88,7 +90,7 @@ def test_a_rerun_trains_nothing_and_registers_nothing(first_run):
 def test_a_transformer_that_is_no_better_reuses_the_backbone_and_is_refused(first_run):
     workdir, _, client = first_run
     worse = "--set", "transformer.epochs=1", "--set", "transformer.epoch_samples=8"
-    done = masktween("run", "--workdir", workdir, *worse)
+    done = masktween("run", "--workdir", workdir, *BRIEF, *worse)
     assert done.returncode == 3
     assert "does not beat the champion" in done.stdout
     assert "backbone    unchanged" in done.stderr

@@ -61,7 +61,7 @@ class Ranking:
 
     def measures(self, weights: Pixels) -> Pixels:
         """MEASURES, in percent, as means over the classes that have truth."""
-        found = []
+        found: list[Any] = []
         for clips, ranks, hits in self._classes:
             own = weights[clips]
             if truths := own[ranks < 0].sum():

@@ -9,4 +9,4 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 def normalized(images: Tensor) -> Tensor:
     """(batch, height, width, 3) bytes -> (batch, 3, height, width)."""
     mean, deviation = torch.tensor((_MEAN, _DEVIATION), device=images.device)
-    return ((images / 255 - mean) / deviation).permute(0, 3, 1, 2)
+    return torch.permute((images / 255 - mean) / deviation, (0, 3, 1, 2))

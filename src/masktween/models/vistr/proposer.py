@@ -49,7 +49,8 @@ class VistrProposer:
 
     def _tracklets(self, found: Found, frames: dict[int, Size], size: Size) -> Iterator[Tracklet]:
         chances, classes = found.classes[-1].softmax(dim=-1)[..., :-1].max(dim=-1)
-        for slots in filter(len, (chances > SHOWN).any(dim=1).nonzero()[:, 0].split(_AT_ONCE)):
+        used = (chances > SHOWN).any(dim=1).nonzero()[:, 0]
+        for slots in (used[start : start + _AT_ONCE] for start in range(0, len(used), _AT_ONCE)):
             logits, windows = self.network.masks(found, slots, size)
             for at, slot in enumerate(slots):
                 shown = chances[slot] > SHOWN
@@ -77,4 +78,4 @@ def _drawn(logits: Pixels, shares: Sequence[float], size: Size) -> Rle:
     matrix = np.column_stack((np.diag(scale), (corner + 0.5 - start) * scale - 0.5))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     field = cv2.warpAffine(logits, matrix, (width, height), None, flags, cv2.BORDER_REPLICATE)
-    return Rle.from_patch(Patch(*corner.tolist(), field > 0), *size)
+    return Rle.from_patch(Patch(int(corner[0]), int(corner[1]), field > 0), *size)
