@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from masktween.metrics.masks import score_mask
+from masktween.metrics.masks import contour_accuracy, score_mask
 from tests.making import encode, rectangle
 
 TRUE = encode(rectangle(10, 10, 20, 20))  # its crop is 22 x 22, so F forgives one pixel
@@ -24,3 +25,10 @@ def test_f_forgives_one_pixel_but_not_three():
 def test_j_counts_pixels_beyond_the_crop_and_the_confusion_matrix_does_not():
     found = score_mask(encode(rectangle(10, 10, 40, 20)), TRUE)
     assert (found.J, found.false_positive, found.true_negative) == (50, 20, 64)
+
+
+@pytest.mark.parametrize("radius", [3, 12, 13, 25])
+def test_an_outline_counts_exactly_as_far_as_the_tolerance(radius):
+    ours, near, far = np.zeros((3, 20, 90), bool)
+    ours[:, :10], near[:, : 10 + radius], far[:, : 11 + radius] = True, True, True
+    assert (contour_accuracy(ours, near, radius), contour_accuracy(ours, far, radius)) == (1, 0)

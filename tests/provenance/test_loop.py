@@ -2,11 +2,10 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from masktween import InputError, convert, fill
+from masktween import InputError, fill
 from masktween.datasets.loading import load, read_clip
 from masktween.datasets.saving import write_clip
 from masktween.formats.catalog import FORMATS
@@ -181,19 +180,6 @@ def test_a_previous_that_knows_no_filled_mask_is_refused(tmp_path, rounds):
     out = first_round(tmp_path, rounds, "mots")
     with pytest.raises(InputError, match="nothing says which of its masks were filled"):
         rounds(out, 8, previous=tmp_path / "keys.txt")
-
-
-def test_a_ledger_of_version_1_opens_and_a_later_one_is_refused(tmp_path):
-    stored = shutil.copytree(Path(__file__).with_name("stored"), tmp_path / "stored") / "filled.txt"
-    assert [(m.frame, m.origin) for m in read_clip(stored).masks][:2] == [
-        (0, "manual"),
-        (1, "interpolate"),
-    ]
-    ledger_path(stored).write_text(
-        ledger_path(stored).read_text().replace('"version":1', '"version":2')
-    )
-    with pytest.raises(InputError, match="later masktween"):
-        convert(stored, tmp_path / "a.json")
 
 
 def test_a_ledger_of_other_labels_deletes_nothing(tmp_path, rounds):

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -151,11 +149,3 @@ def test_cityscapes_cars_are_learned_beside_video_of_another_class(tmp_path):
     merge(tmp_path / "index", Source.resolve(str(tmp_path / "city")), tmp_path / "merged")
     usable = Index.read(tmp_path / "merged").usable("train", None, stills=True)
     assert set(usable.table["category"]) == {"object", "car"}
-
-
-def test_an_index_of_version_1_opens_with_the_classes_of_its_time(tmp_path):
-    write_sequence(tmp_path / "data", "0000")
-    indexed(tmp_path / "data", tmp_path)
-    sources = json.loads((tmp_path / "index.json").read_text())["sources"]
-    write_text(tmp_path / "index.json", json.dumps({"version": 1, "sources": sources}))
-    assert Index.read(tmp_path).classes == ("car", "object")

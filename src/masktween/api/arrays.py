@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from masktween.api.models import Model, filler_of
-from masktween.api.scoring import Score, scored
+from masktween.api.scoring import Score, Sheet, scored
 from masktween.errors import InputError
 from masktween.filling import fill_clip
 from masktween.formats.frames import Frames, Shown
@@ -76,9 +76,7 @@ def score_arrays(predicted: Mapping[int, Pixels], truth: Mapping[int, Pixels]) -
     50.0
     """
     answers = {mask.key: mask.rle for mask in _masks(predicted)}
-    return scored(
-        ((answers.get(mask.key), mask) for mask in _masks(truth)), "the answer", "the truth"
-    )
+    return scored([Sheet(Clip(_masks(truth)), answers)], "the answer", "the truth")
 
 
 def _colours(frames: Sequence[Pixels] | Pixels, number: int, first: tuple[int, ...]) -> Pixels:

@@ -1,6 +1,7 @@
 """Score masks against the truth."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -9,8 +10,10 @@ from masktween.api.models import AnyPath
 from masktween.datasets.loading import Labels, load
 from masktween.datasets.matching import boxes_of, matched
 from masktween.errors import InputError
-from masktween.labels import Clip, Key, Mask, Rle
+from masktween.labels import Clip, Key, Rle
+from masktween.metrics.davis import object_scores
 from masktween.metrics.masks import score_mask
+from masktween.models.threads import WORKERS
 
 
 class Score(NamedTuple):
@@ -20,29 +23,47 @@ class Score(NamedTuple):
     missing: int  # of those; each scores 0
 
 
-def score(predicted: AnyPath, truth: AnyPath, *, skip: AnyPath | None = None) -> Score:
+def score(
+    predicted: AnyPath, truth: AnyPath, *, skip: AnyPath | None = None, davis: bool = False
+) -> Score:
     """Means over the true masks, less the empty ones and those that `skip` holds.
+
+    With `davis`, by that benchmark's rules: on whole frames, less each clip's first and last.
 
     >>> clip = getfixture("demo")
     >>> score(clip / "keys.txt", clip / "truth.txt")
     Score(J=40.0, F=40.0, masks=5, missing=3)
     """
-    answers, true = load(Path(predicted)), load(Path(truth))
-    skipped = None if skip is None else load(Path(skip))
+    with ThreadPoolExecutor(WORKERS) as pool:
+        answers, true, *skipped = pool.map(
+            load, [Path(p) for p in (predicted, truth, skip) if p is not None]
+        )
     if not any(answers.named(clip, true) for clip in true.clips):
         raise InputError(f"{predicted}: has no clip of the same name as one in {truth}")
-    pairs = []
-    for clip in true.clips:
-        given, left_out = (
-            _as_in(answers, clip, true),
-            _as_in(skipped, clip, true) if skipped else {},
-        )
-        pairs += [(given.get(mask.key), mask) for mask in clip.masks if mask.key not in left_out]
-    return scored(pairs, str(predicted), f"{truth}" + (f", beyond {skip}," if skip else ""))
+    sheets = [
+        Sheet(clip, _as_in(answers, clip, true), _as_in(skipped[0], clip, true) if skipped else ())
+        for clip in true.clips
+    ]
+    return scored(sheets, str(predicted), f"{truth}" + (f", beyond {skip}," if skip else ""), davis)
 
 
-def scored(pairs: Iterable[tuple[Rle | None, Mask]], predicted: str, truth: str) -> Score:
-    asked = [(answer, true) for answer, true in pairs if true.rle.area()]
+class Sheet(NamedTuple):
+    true: Clip
+    answers: dict[Key, Rle]
+    skipped: Collection[Key] = ()
+
+    def frames(self) -> list[int]:
+        return sorted({*self.true.listing.names, *(mask.frame for mask in self.true.masks)})
+
+
+def scored(sheets: Sequence[Sheet], predicted: str, truth: str, davis: bool = False) -> Score:
+    asked = [
+        (sheet.answers.get(mask.key), mask)
+        for sheet in sheets
+        for ends in [sheet.frames()[:1] + sheet.frames()[-1:] if davis else []]
+        for mask in sheet.true.masks
+        if mask.key not in sheet.skipped and mask.frame not in ends and mask.rle.area()
+    ]
     if not asked:
         raise InputError(f"{truth} holds no mask to score")
     for answer, true in asked:
@@ -51,9 +72,18 @@ def scored(pairs: Iterable[tuple[Rle | None, Mask]], predicted: str, truth: str)
                 f"{predicted}: id {true.track} in frame {true.frame} is "
                 f"{answer.width}x{answer.height}, but {true.rle.width}x{true.rle.height} in {truth}"
             )
-    scores = [score_mask(answer, true.rle) for answer, true in asked]
+    if davis:
+        scores = [one for sheet in sheets for one in _by_davis(sheet)]
+    else:
+        scores = [score_mask(answer, true.rle)[:2] for answer, true in asked]
     missing = sum(answer is None for answer, _ in asked)
-    return Score(fmean(s.J for s in scores), fmean(s.F for s in scores), len(scores), missing)
+    return Score(fmean(J for J, _ in scores), fmean(F for _, F in scores), len(asked), missing)
+
+
+def _by_davis(sheet: Sheet) -> Iterator[tuple[float, float]]:
+    answers = {key: rle for key, rle in sheet.answers.items() if rle.area()}
+    true = {mask.key: mask.rle for mask in sheet.true.masks if mask.rle.area()}
+    return object_scores(answers, true, sheet.frames()[1:-1], sheet.skipped)
 
 
 def _as_in(labels: Labels, clip: Clip, truth: Labels) -> dict[Key, Rle]:

@@ -149,12 +149,15 @@ def score(
     predicted: Annotated[Path, Argument(help="The masks to score.")],
     truth: Annotated[Path, Option(help="The true masks.")],
     skip: Annotated[Path | None, Option(help="Keyframes, which are not scored.")] = None,
+    davis: Annotated[
+        bool, Option("--davis", help="On whole frames, as DAVIS's benchmark does.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Measure J (overlap) and F (contour accuracy), in percent."""
     from masktween import api
 
-    found = api.score(predicted, truth, skip=skip)
+    found = api.score(predicted, truth, skip=skip, davis=davis)
     if as_json:
         print(json.dumps({key: round(value, 4) for key, value in found._asdict().items()}))
     else:

@@ -8,10 +8,9 @@ from pathlib import Path
 import mlflow
 from wheel.wheelfile import WheelFile
 
-import masktween
 from masktween.storage import files_under
 
-_PACKAGE = Path(masktween.__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 
 
 def build_wheel(folder: Path) -> Path:
