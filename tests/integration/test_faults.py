@@ -67,16 +67,15 @@ def test_a_run_that_is_broken_again_and_again_ends_as_an_unbroken_one(
             threading.Timer(3, setattr, (storage, "is_down", False)).start()
         tracking.is_down |= line.startswith("evaluate")
 
+    second_checkpoint = r"2 (PUT \S*\.checkpoint|POST \S*\.checkpoint\?uploads) "
     killed("9 masktween/data/")  # amid the download
-    killed(r"1 preprocess/index/masks\.parquet")
+    killed(r"2 preprocess/index/.*counts\.json")
     killed(r"2 validate/.*report\.html")
-    killed(r"1 merged/masks\.parquet")
-    killed("2 PUT /masktween/checkpoints/backbone")
+    killed(r"2 merged/.*index\.json")
+    killed(second_checkpoint)
     status, said = command(*broken, env=env, preexec_fn=fill_the_disk)
     assert (status, "resuming after epoch 1" in said, "File too large" in said) == (2, True, True)
-    assert "backbone    resuming after epoch 2" in killed(
-        "2 PUT /masktween/checkpoints/transformer"
-    )
+    assert "backbone    resuming after epoch 2" in killed(second_checkpoint)
     (saved,) = s3.list_objects_v2(Bucket=BUCKET, Prefix="checkpoints/")["Contents"]
     s3.put_object(Bucket=BUCKET, Key=saved["Key"], Body=b"corrupt" * 99)
     status, said = command(*broken, env=env, on_line=outages)
@@ -85,7 +84,7 @@ def test_a_run_that_is_broken_again_and_again_ends_as_an_unbroken_one(
     tracking.is_down = False
     for old in tmp_path.glob("pipeline/*/evaluate"):
         shutil.rmtree(old)
-    killed(r"1 scores\.parquet")
+    killed(r"2 evaluate/.*report\.html")
     killed("2 gate/.*verdict")
     killed("1 PUT .*weights.safetensors")
     killed("1 POST .*registered-models/alias")  # which leaves its lock behind

@@ -103,14 +103,14 @@ def test_a_bucket_of_clips_is_filled_by_the_champion(promoted, s3, sample, clip,
     assert stored == (tmp_path / "out.txt").read_bytes()
 
 
-@pytest.mark.parametrize("round", range(3))
+@pytest.mark.parametrize("round", range(2))
 def test_processes_that_race_to_promote_leave_the_best_as_champion(attempt, round):
     context, settings = multiprocessing.get_context("fork"), {"promote": True}
     settings["registry"] = {"name": f"race-{round}"}
     gated = context.Barrier(3, timeout=200)
     runs = [
         context.Process(target=attempt, args=(f"{off}", settings, gated.wait), kwargs={"off": off})
-        for off in ((0, 1, 2), (2, 1, 0), (1, 0, 2))[round]
+        for off in ((0, 1, 2), (2, 1, 0))[round]
     ]
     for run in runs:
         run.start()

@@ -17,7 +17,7 @@ from masktween.errors import InputError, StorageError
 from masktween.storage.cache import cached
 from masktween.storage.files import is_litter, value_digest
 
-_ATTEMPTS = 8  # with waits that double, about 45 s in all
+_ATTEMPTS = 13  # with random waits that double, about 40 s in all
 _THREADS = 8
 
 
