@@ -65,7 +65,7 @@ def attempt(sample_index, tmp_path, monkeypatch):
             )
         report = out / "report.html"
         evidence = Evidence(sample_index, report, out / "model", out, report, out / "verdict.json")
-        if judged.get(code) != quality:
+        if judged.get(code) != quality or not report.exists():
             evaluate(recipe, sample_index, evidence.model, out, report)
         judged[code] = quality
         gate(recipe, sample_index, evidence.model, out, code, tmp_path, evidence.verdict)

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shutil
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -162,3 +163,16 @@ def test_a_registration_that_dies_at_any_write_makes_one_version_when_retried(
     assert len(done) >= 8
     assert (outcome.status, outcome.champion) == ("promoted", "2")
     assert len(registry.search_model_versions()) == 2
+
+
+def test_clearing_old_artifacts_breaks_neither_a_rerun_nor_a_rollback(
+    attempt, tmp_path, command, monkeypatch
+):
+    monkeypatch.setattr(succession, "check_loads", lambda _: None)
+    qualities = {"first": 2, "second": 0, "worse": 3}
+    *_, refused = [attempt(code, off=off) for code, off in qualities.items()]
+    for old in *qualities, f"mlartifacts/{refused.run_id}":
+        shutil.rmtree(tmp_path / old)
+    again = attempt("worse", off=3)
+    assert (again.version, again.status, again.reasons) == ("3", "refused", refused.reasons)
+    assert command("rollback", "--workdir", tmp_path)[1].startswith("Version 1 is the champion")

@@ -112,6 +112,17 @@ class Registry:
         return next(iter(self.client.search_model_versions(query, max_results=1)), None)
 
     def verdict(self, version: ModelVersion) -> Verdict:
+        """Where its run's files have been cleared away, as much as its tags tell."""
+        if not self._holds(version.tags["verdict.run"], VERDICT):
+            return Verdict(
+                name=version.name,
+                fingerprint=version.tags["fingerprint"],
+                passed=version.tags["verdict"] != "refused",
+                reasons=list(filter(None, [version.tags["verdict.reasons"]])),
+                comparisons=[],
+                champion=None,
+                latency_ratio=None,
+            )
         with tempfile.TemporaryDirectory() as scratch:
             path = self.client.download_artifacts(version.tags["verdict.run"], VERDICT, scratch)
             return read_stored(Path(path), Verdict)
@@ -148,6 +159,14 @@ class Registry:
     def tag(self, version: ModelVersion, tags: dict[str, str]) -> None:
         for key, value in tags.items():
             self.client.set_model_version_tag(version.name, version.version, key, value)
+
+    def _holds(self, run: str, file: str) -> bool:
+        try:
+            return any(one.path == file for one in self.client.list_artifacts(run))
+        except MlflowException as error:
+            if error.error_code in _ABSENT:
+                return False
+            raise
 
     def _location(self, uri: str) -> str:
         """MLflow would look a models:/ URI up in its global registry, whichever it is given."""

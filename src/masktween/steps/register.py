@@ -70,7 +70,9 @@ def register(
         _record(run, recipe, index, evidence, verdict)
         known = registry.find(verdict.name, verdict.fingerprint)
         version = known or _registered(registry, run, recipe, evidence.model, verdict, lineage)
-        registry.client.log_text(str(version.run_id), str(version.version), f"model/{VERSION_FILE}")
+        if not known or known.tags["verdict"] == "passed":  # an earlier try may have died here
+            number = str(version.version)
+            registry.client.log_text(str(version.run_id), number, f"model/{VERSION_FILE}")
         while not (settled := _settle(registry, run, version, verdict, recipe.settings.promote)):
             log.info("the champion has changed since the gate, which now compares with the new one")
             with tempfile.TemporaryDirectory() as scratch:
