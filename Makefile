@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 DEMO := runs/sample
 DATA ?= $(MASKTWEEN_REFERENCE)/data
 
@@ -22,10 +23,10 @@ run: export MLFLOW_TRACKING_URI :=
 install: $(READY)
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(PYTEST)
 
 test-integration: $(READY)
-	$(BIN)/pytest -m "integration $(if $(BRIEF),and not lengthy)"
+	$(PYTEST) -m "integration $(if $(BRIEF),and not lengthy)"
 
 lint: $(READY)
 	$(BIN)/ruff check .

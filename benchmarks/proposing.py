@@ -29,6 +29,5 @@ if __name__ == "__main__":
                 [sys.executable, "-m", "masktween", "propose", *options], quiet=True
             )
             assert status == 0
-            print(
-                f"{count} frames: {count / took:.2f} a second, {took / floor:.0f} times decoding, {gigabytes:.2f} GB"
-            )
+            pace = f"{count / took:.2f} a second, {took / floor:.0f} times decoding"
+            print(f"{count} frames: {pace}, {gigabytes:.2f} GB")

@@ -46,7 +46,10 @@ def test_bad_input_in_any_process_ends_them_all():
         in_processes(refuses, 2)
 
 
-@pytest.mark.parametrize("settings", [SPECK, {"backbone": {"epoch_samples": 32}}])
+@pytest.mark.parametrize(
+    "settings",
+    [SPECK, pytest.param({"backbone": {"epoch_samples": 32}}, marks=pytest.mark.lengthy)],
+)
 def test_the_step_writes_one_model_and_logs_once(
     sample_index, tmp_path, caplog, monkeypatch, settings
 ):

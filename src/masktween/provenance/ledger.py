@@ -53,7 +53,7 @@ class Ledger(_Strict):
         return next((page for page in self.clips if page.name == name), None)
 
 
-def entry_of(mask: Mask, box: Box | None = None) -> Entry:
+def _entry_of(mask: Mask, box: Box | None = None, accepted: bool = False) -> Entry:
     return Entry(
         origin=mask.origin,
         confidence=None if mask.is_manual else round(mask.confidence, 4),
@@ -63,7 +63,7 @@ def entry_of(mask: Mask, box: Box | None = None) -> Entry:
         box=box,
         keyframes=mask.basis.keyframes,
         prompt=mask.basis.box,
-        accepted=mask.is_accepted and box is not None,  # beside a stamp it is a checkbox
+        accepted=accepted,
     )
 
 
@@ -73,7 +73,7 @@ def page_of(clip: Clip, names: dict[str, tuple[str, str]]) -> Page:
     masks = sorted(clip.masks if is_filled else (), key=lambda mask: mask.key)
     return Page(
         name=clip.name,
-        masks=[entry_of(mask, mask.rle.box()) for mask in masks],
+        masks=[_entry_of(mask, mask.rle.box(), mask.is_accepted) for mask in masks],
         deleted=sorted(clip.deleted),
         exits=sorted(clip.exits),
         names=names,
@@ -81,7 +81,8 @@ def page_of(clip: Clip, names: dict[str, tuple[str, str]]) -> Page:
 
 
 def with_stamp(mask: Mask) -> Mask:
-    stamp = "" if mask.is_manual else entry_of(mask).model_dump_json(exclude_defaults=True)
+    """Whether it is accepted is no part of a stamp, but a checkbox beside it."""
+    stamp = "" if mask.is_manual else _entry_of(mask).model_dump_json(exclude_defaults=True)
     return mask if stamp == mask.stamp else replace(mask, stamp=stamp)
 
 

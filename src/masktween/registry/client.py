@@ -118,7 +118,7 @@ class Registry:
                 name=version.name,
                 fingerprint=version.tags["fingerprint"],
                 passed=version.tags["verdict"] != "refused",
-                reasons=list(filter(None, [version.tags["verdict.reasons"]])),
+                reasons=list(filter(None, version.tags["verdict.reasons"].split("; "))),
                 comparisons=[],
                 champion=None,
                 latency_ratio=None,

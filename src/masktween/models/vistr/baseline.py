@@ -24,12 +24,8 @@ class Ellipses(VistrProposer):
     @classmethod
     def like(cls, settings: NetworkSettings, classes: list[str]) -> "Ellipses":
         """On frames of the same size. What COCO has no name for, any of its classes stands for."""
-        names = [""] * _COCO_CLASSES
-        for name, row in zip(classes, coco_rows("resnet50", classes), strict=True):
-            names = [
-                name if at == row or (row is None and not old) else old
-                for at, old in enumerate(names)
-            ]
+        rows = dict(zip(coco_rows("resnet50", classes), classes, strict=True))
+        names = [rows.get(row, rows.get(None, "")) for row in range(_COCO_CLASSES)]
         own = settings.model_copy(update=_DETR | {"slots": 100})
         network = Vistr(VistrShape(network=own, design=Design(frames=1), classes=names))
         network.load_state_dict(network.state_dict() | detr_weights("resnet50"))
