@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -17,13 +18,13 @@ def interleaved(streams: Iterable[Iterator[Item]]) -> Iterator[Item]:
     >>> sorted(interleaved(iter(range(1, n)) for n in (3, 1, 4)))
     [1, 1, 2, 2, 3]
     """
-    waiting = iter(streams)
-    with ThreadPoolExecutor(WORKERS) as pool:
-        running: dict[Future[list[Item]], Iterator[Item]] = {}
+    waiting, pool = iter(streams), _pool(os.getpid())
+    running: dict[Future[list[Item]], Iterator[Item]] = {}
 
-        def advance(stream: Iterator[Item]) -> None:
-            running[pool.submit(list, islice(stream, 1))] = stream
+    def advance(stream: Iterator[Item]) -> None:
+        running[pool.submit(list, islice(stream, 1))] = stream
 
+    try:
         for stream in islice(waiting, WORKERS + 1):
             advance(stream)
         while running:
@@ -32,3 +33,11 @@ def interleaved(streams: Iterable[Iterator[Item]]) -> Iterator[Item]:
                 for successor in [stream] if items else islice(waiting, 1):
                     advance(successor)
                 yield from items
+    finally:
+        wait(running)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for the process's life, as the libraries keep a little for every thread that they see."""
+    return ThreadPoolExecutor(WORKERS)
