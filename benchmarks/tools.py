@@ -66,6 +66,7 @@ def converting(labels: Path, python: str, scratch: Path) -> None:
     }
     for form, file in files.items():
         api.convert(labels, scratch / form / file, format=form)
+    (scratch / "coco" / "images" / "default").mkdir(parents=True)  # which Datumaro insists on
     for source, target in (
         ("coco", "cvat-images"),
         ("cvat-images", "coco"),

@@ -57,7 +57,7 @@ thesis-small:
 
 thesis-quarter:
   family: thesis
-  about: B5 and T5 at a quarter of their resolution, so that `study` takes two hours on two cores.
+  about: B5 and T5 at a quarter of their resolution, so that `study` takes under two hours on one core.
   settings:
     backbone:
       trunk: resnet18
@@ -135,9 +135,9 @@ vistr-r101:
 
 vistr-small:
   family: vistr
-  about: VisTR from DETR's weights, sized to train on two cores within an hour.
+  about: VisTR from DETR's weights, sized to train on two cores.
   settings:
-    network: &detr
+    network:
       start: detr
       freezes_trunk: true
       short_side: 320
@@ -147,7 +147,7 @@ vistr-small:
       dropout: 0.0
       thinning: 4
       mask_window: 32
-    backbone: &frames
+    backbone:
       epochs: 6
       epoch_samples: 500
       drop_after: 5
@@ -155,7 +155,7 @@ vistr-small:
       encoder_share: 0.0
       fresh_share: 25.0
       mirror: false
-    transformer: &clips
+    transformer:
       frames: 6
       epochs: 4
       epoch_samples: 100
