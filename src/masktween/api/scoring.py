@@ -13,7 +13,7 @@ from masktween.errors import InputError
 from masktween.labels import Clip, Key, Rle
 from masktween.metrics.davis import object_scores
 from masktween.metrics.masks import score_mask
-from masktween.models.threads import WORKERS
+from masktween.models.threads import WORKERS, interleaved
 
 
 class Score(NamedTuple):
@@ -73,7 +73,7 @@ def scored(sheets: Sequence[Sheet], predicted: str, truth: str, davis: bool = Fa
                 f"{answer.width}x{answer.height}, but {true.rle.width}x{true.rle.height} in {truth}"
             )
     if davis:
-        scores = [one for sheet in sheets for one in _by_davis(sheet)]
+        scores = list(interleaved(map(_by_davis, sheets)))
     else:
         scores = [score_mask(answer, true.rle)[:2] for answer, true in asked]
     missing = sum(answer is None for answer, _ in asked)
