@@ -11,6 +11,7 @@ import pytest
 
 from masktween import InputError, fill, storage
 from masktween.datasets.loading import read_clip
+from masktween.storage import files
 from tests.making import line, mask
 
 
@@ -31,12 +32,12 @@ def test_a_fault_at_any_step_leaves_the_old_output_or_the_new_with_its_provenanc
     (demo / "other.txt").write_text(line(mask(0)) + line(mask(3, x=40)))
     run(demo, name, "other.txt")
     new, found = state(demo / name), set()
-    for step in count():
+    for step in range(200):
         run(demo, name)
         old = state(demo / name)
         if not (child := os.fork()):
-            fail_at(step, fault)
             try:
+                fail_at(step, fault)
                 run(demo, name, "other.txt")
                 os._exit(0)
             finally:
@@ -46,6 +47,7 @@ def test_a_fault_at_any_step_leaves_the_old_output_or_the_new_with_its_provenanc
         if is_done:
             break
     assert found == {0, 1}
+    assert is_done
     assert step > 8
 
 
@@ -68,7 +70,7 @@ def fail_at(step, fault):
 
         return call
 
-    for owner, name in (os, "replace"), (os, "fsync"), (storage, "_exchange"), (Path, "write_text"):
+    for owner, name in (os, "replace"), (os, "fsync"), (files, "_exchange"), (Path, "write_text"):
         setattr(owner, name, failing(getattr(owner, name)))
     Path.write_bytes, shutil.copyfile = map(failing, (Path.write_bytes, shutil.copyfile))
 
