@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import weakref
 from dataclasses import replace
 from itertools import groupby
@@ -124,3 +126,12 @@ def test_a_long_video_of_50_objects_is_streamed_and_seldom_decoded_twice(
     assert len({id(one()) for one in alive if one() is not None}) <= 8
     assert len(frames.video._held) <= 12
     assert 601 <= len(decodings) < 1.25 * 601
+
+
+def test_a_process_can_fork_after_filling_a_video(demo):
+    write_video(demo / "clip.mp4", [np.zeros((48, 64, 3), np.uint8)] * 5)
+    program = (
+        "import os, masktween; masktween.fill('clip.mp4', 'keys.txt', 'out.txt');"
+        "os.wait() if os.fork() else os._exit(0)"
+    )
+    assert not subprocess.run([sys.executable, "-c", program], cwd=demo, timeout=60).returncode

@@ -142,7 +142,8 @@ class Video:
         return frame.pts
 
     def _pixels(self, frame: av.VideoFrame) -> Pixels:
-        pixels = frame.to_ndarray(format="rgb24")
+        # A converter with threads of its own would hang any process that is forked from this one.
+        pixels = frame.to_ndarray(format="rgb24", threads=1)
         pixels = pixels.swapaxes(0, 1) if self._is_turned else pixels
         if pixels.shape[:2] != self.size:
             raise InputError(f"{self.path}: its frames change size part-way")
