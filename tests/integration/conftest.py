@@ -16,6 +16,7 @@ import pytest
 
 from tests.integration.servers import BUCKET, free_port, manifests, stop
 
+collect_ignore = ["sabotage"]
 PACKAGES = "etcd kubernetes-client kubernetes-server opentofu postgresql=17 seaweedfs"
 
 

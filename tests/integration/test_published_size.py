@@ -49,7 +49,7 @@ def test_vistr_takes_a_real_optimiser_step(sample_index, tmp_path, monkeypatch, 
     network = {"short_side": 64} | ({"start": "random"} if name == "vistr-r101" else {})
     weights = []
     for rate in 1e-12, 1e-4:
-        step = {"epochs": 1, "epoch_samples": 1, "learning_rate": rate}
+        step = {"epochs": 1, "epoch_samples": 1, "learning_rate": rate, "mirror": True}
         recipe = resolve({"recipe": name, "network": network, "transformer": step})
         train(recipe, "transformer", tmp_path, None, tmp_path / "model", tmp_path)
         weights.append(load_file(tmp_path / "model" / "weights.safetensors"))
