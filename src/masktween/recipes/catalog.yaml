@@ -165,6 +165,38 @@ vistr-small:
       fresh_share: 10.0
       mirror: false
 
+vistr-half:
+  family: vistr
+  about: The same at half the resolution, so that `study` takes under two hours on one core.
+  settings:
+    network:
+      start: detr
+      freezes_trunk: true
+      short_side: 160
+      long_side: 528
+      width: 256
+      slots: 100
+      dropout: 0.0
+      thinning: 4
+      mask_window: 16
+    backbone:
+      epochs: 6
+      epoch_samples: 500
+      drop_after: 5
+      learning_rate: 4e-5
+      encoder_share: 0.0
+      fresh_share: 25.0
+      mirror: false
+    transformer:
+      frames: 6
+      epochs: 3
+      epoch_samples: 60
+      drop_after: 2
+      learning_rate: 4e-5
+      encoder_share: 0.25
+      fresh_share: 10.0
+      mirror: false
+
 vistr-tiny:
   family: vistr
   about: The same code, sized for a trial on the generated sample, with nothing to download.

@@ -1,11 +1,12 @@
 """Instance sequence segmentation: from each slot's queries to its masks."""
 
 from itertools import pairwise
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.ops import DeformConv2d, box_convert, roi_align
+from torchvision.ops import box_convert, roi_align
 
 from masktween.labels import Size
 from masktween.models.vistr.settings import Design, NetworkSettings
@@ -35,16 +36,30 @@ def in_windows(maps: Tensor, sources: Tensor, windows: Tensor, cells: int, strid
     return found
 
 
-class _Deformable(nn.Module):
+class Deformable(nn.Module):
+    """A deformable 3 x 3 convolution. torchvision's gives the same, but is far slower on a CPU."""
+
     def __init__(self, before: int, after: int) -> None:
         super().__init__()
         self.offsets = nn.Conv2d(before, 18, 3, padding=1, bias=False)
-        self.convolution = DeformConv2d(before, after, 3, padding=1)
+        self.convolution = nn.Conv2d(before, after, 3)
         nn.init.zeros_(self.offsets.weight)
 
     def forward(self, maps: Tensor) -> Tensor:
-        result: Tensor = self.convolution(maps, self.offsets(maps))
-        return result
+        """Weighting and sampling are both linear, so each tap is weighted before it is moved."""
+        count, _, rows, columns = maps.shape
+        weights = self.convolution.weight.permute(2, 3, 0, 1).flatten(0, 2)[..., None, None]
+        taps = functional.conv2d(maps, weights).reshape(count * 9, -1, rows, columns)
+        down, right = self.offsets(maps).float().unflatten(1, (3, 3, 2)).unbind(3)
+        steps, y, x = (torch.arange(n, device=maps.device) for n in (3, rows, columns))
+        y = (down + steps.view(3, 1, 1, 1) + y[:, None] - 0.5) / rows
+        x = (right + steps.view(3, 1, 1) + x - 0.5) / columns
+        grid = torch.stack((x, y), -1).flatten(0, 2) * 2 - 1
+        moved = functional.grid_sample(taps.float(), grid, align_corners=False)
+        return (
+            moved.unflatten(0, (count, 9)).sum(1)
+            + cast(Tensor, self.convolution.bias)[:, None, None]
+        )
 
 
 def _block(convolution: nn.Module, channels: int, groups: int = 8) -> nn.Module:
@@ -60,7 +75,7 @@ class MaskHead(nn.Module):
         *plain, last = pairwise(widths)
         blocks = [_block(nn.Conv2d(a, b, 3, padding=1), b) for a, b in plain]
         self.first = nn.Sequential(*blocks[:2])
-        self.finer = nn.ModuleList([*blocks[2:], _block(_Deformable(*last), widths[-1])])
+        self.finer = nn.ModuleList([*blocks[2:], _block(Deformable(*last), widths[-1])])
         self.laterals = nn.ModuleList(
             nn.Conv2d(a, b, 1) for a, b in zip(laterals[::-1], widths[2:], strict=False)
         )
