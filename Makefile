@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PIP := $(BIN)/python -m pip install --quiet --no-deps
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 DEMO := runs/sample
 DATA ?= $(MASKTWEEN_REFERENCE)/data
+CPU_TORCH ?= --index-url https://download.pytorch.org/whl/cpu
 
 .PHONY: run install test test-integration lint repro bench images lock
 
@@ -47,7 +49,6 @@ bench: $(READY)
 IMAGE ?= masktween
 TAG ?= 0.1.0
 BUILD ?= docker build
-CPU_TORCH ?= --index-url https://download.pytorch.org/whl/cpu
 images:
 	$(BUILD) -f infra/Dockerfile -t $(IMAGE):$(TAG) . \
 		--build-arg TORCH_SOURCE="$(CPU_TORCH)" --build-arg PYTORCH3D=$(or $(PYTORCH3D),cpu)
@@ -60,9 +61,16 @@ lock:
 	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
 
+# With CUDA=no, torch is the CPU's build, and the locked libraries that only CUDA needs are left out.
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+ifeq ($(CUDA),no)
+	$(PIP) $(CPU_TORCH) --constraint requirements.lock torch torchvision
+	grep -Ev '^(cuda-|nvidia-|triton=)' requirements.lock > .venv/cpu.lock
+	$(PIP) --requirement .venv/cpu.lock
+else
+	$(PIP) --requirement requirements.lock
+endif
+	$(PIP) --no-build-isolation --editable .
 	touch $@

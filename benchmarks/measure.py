@@ -7,14 +7,17 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 
-def measure(command: list[str], quiet: bool = False) -> tuple[int, float, float]:
+def measure(
+    command: list[str], quiet: bool = False, cwd: Path | None = None
+) -> tuple[int, float, float]:
     """Exit status, seconds, and gigabytes resident, mapped files included."""
     started, peak = time.perf_counter(), 0
-    root = psutil.Popen(command, stdout=subprocess.DEVNULL if quiet else None)
+    root = psutil.Popen(command, stdout=subprocess.DEVNULL if quiet else None, cwd=cwd)
     while root.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [root, *root.children(recursive=True)]

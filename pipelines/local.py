@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
@@ -33,6 +33,8 @@ def run_locally(pipeline: Any, workdir: Path, **parameters: Any) -> dict[str, Pa
         transcript.open("a", encoding="utf-8", buffering=1) as file,
         redirect_stdout(sieve := _Sieve(file, titles)),
         patch.object(subprocess_task_handler, "replace_python_executable", _with_interpreter),
+        # KFP's replaces `print`, which tasks that run side by side then fail to put back.
+        patch.object(logging_utils, "indented_print", nullcontext),
         logging_utils.local_logger_context(),  # without which KFP does not tell of cache hits
         warnings.catch_warnings(action="ignore"),  # of what only a cluster acts on
         tempfile.TemporaryDirectory() as workspace,

@@ -107,11 +107,13 @@ def test_a_shard_that_loses_its_store_fails_and_then_resumes(filled, monkeypatch
 
 
 def test_the_dag_joins_its_shards_reports(bucket, command, tmp_path, webhook):
-    (bucket / "masks" / "a.txt").write_text("broken")
+    (bucket / "masks" / "b.1.txt").write_text("broken")  # alone in the second shard
+    before = print
     places = bucket / "frames", "--masks", bucket / "masks", "--out", bucket / "out"
     status, said, _ = command("fill-all", *places, "--model=interpolate", "--workdir", tmp_path)
-    assert (status, "Filled 6 masks in 2 clips" in said, "a.txt:1" in said) == (2, True, True)
-    assert list(json.loads((bucket / "out" / "report.json").read_text())["failed"]) == ["a"]
+    assert (status, "Filled 6 masks in 2 clips" in said, "b.1.txt:1" in said) == (2, True, True)
+    assert print is before
+    assert list(json.loads((bucket / "out" / "report.json").read_text())["failed"]) == ["b.1"]
     assert [(post["event"], post["filled"], post["failed"]) for post in webhook] == [
         ("filled", 2, 1)
     ]

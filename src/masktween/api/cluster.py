@@ -55,7 +55,7 @@ def submit(
     if pause:
         with Kubeflow.at(host, namespace) as kubeflow:
             return kubeflow.pause(name)
-    _check_remote([*(data or ["nothing"]), cityscapes])
+    _check_remote(data or [""], cityscapes)
     if study:
         recipes = studied(study, [recipe] if recipe else [], seeds, settings or {})
         pipeline = study_pipeline(cluster := Cluster(recipes[0].settings.cluster), recipes)
@@ -89,7 +89,7 @@ def submit_fill(
     from masktween.pipelines.fill import filling_pipeline
     from masktween.pipelines.submitting import Kubeflow
 
-    _check_remote([frames or "nothing", masks or "nothing", out or "nothing", boxes])
+    _check_remote([frames, masks, out], boxes)
     options: dict[str, Any] = {"model": model, "extend": extend, "unboxed": unboxed}
     batch = Batch(frames=frames, masks=masks, out=out, boxes=boxes, **options)
     cluster = Cluster(chosen(settings, None, _RECIPE).settings.cluster)
@@ -98,9 +98,8 @@ def submit_fill(
         return kubeflow.submit(cluster, filling_pipeline(cluster), given, name, cron)
 
 
-def _check_remote(places: Sequence[str]) -> None:
-    for place in filter(None, places):
+def _check_remote(needed: Sequence[str], optional: str) -> None:
+    for place in *needed, *filter(None, [optional]):
         if not is_remote(place):
-            raise InputError(
-                f"pods cannot read {place}; give an address such as s3://BUCKET/PREFIX"
-            )
+            cause = f"pods cannot read {place}" if place else "a place is missing"
+            raise InputError(f"{cause}; give an address such as s3://BUCKET/PREFIX")

@@ -60,9 +60,9 @@ def scored(sheets: Sequence[Sheet], predicted: str, truth: str, davis: bool = Fa
     asked = [
         (sheet.answers.get(mask.key), mask)
         for sheet in sheets
-        for ends in [sheet.frames()[:1] + sheet.frames()[-1:] if davis else []]
+        for frames in [sheet.frames() if davis else []]
         for mask in sheet.true.masks
-        if mask.key not in sheet.skipped and mask.frame not in ends and mask.rle.area()
+        if mask.key not in sheet.skipped and mask.frame not in frames[:1] + frames[-1:] and mask.rle.area()
     ]
     if not asked:
         raise InputError(f"{truth} holds no mask to score")

@@ -148,18 +148,18 @@ vistr-small:
       thinning: 4
       mask_window: 32
     backbone:
-      epochs: 6
+      epochs: 4
       epoch_samples: 500
-      drop_after: 5
+      drop_after: 3
       learning_rate: 4e-5
       encoder_share: 0.0
       fresh_share: 25.0
       mirror: false
     transformer:
       frames: 6
-      epochs: 4
+      epochs: 3
       epoch_samples: 100
-      drop_after: 3
+      drop_after: 2
       learning_rate: 4e-5
       encoder_share: 0.25
       fresh_share: 10.0
@@ -180,9 +180,9 @@ vistr-half:
       thinning: 4
       mask_window: 16
     backbone:
-      epochs: 6
+      epochs: 4
       epoch_samples: 500
-      drop_after: 5
+      drop_after: 3
       learning_rate: 4e-5
       encoder_share: 0.0
       fresh_share: 25.0
@@ -190,7 +190,7 @@ vistr-half:
     transformer:
       frames: 6
       epochs: 3
-      epoch_samples: 60
+      epoch_samples: 50
       drop_after: 2
       learning_rate: 4e-5
       encoder_share: 0.25

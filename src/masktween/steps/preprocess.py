@@ -33,11 +33,10 @@ def preprocess(data: list[Source], out: Path) -> dict[str, dict[str, dict[str, i
         by_sequence = splits.by_sequence(root, [clip.name for clip in labels.clips])
         for clip, frames in labels.footage(root):
             own = f"{name}/{clip.name}" if len(sources) > 1 else clip.name
-            if frames:
-                _check_numbering(clip, frames)
             masks = clip.manual().masks
             rows += index_rows(root, name, own, masks, frames or Frames({}))
             if frames:
+                _check_numbering(clip, frames)
                 regions = (mask for mask in clip.ignored if mask.frame in frames)
                 ignored += index_rows(root, name, own, regions, frames)
             by_clip[own] = by_sequence[clip.name]

@@ -20,7 +20,7 @@ class Batch(Section):
 
 
 class Entry(Section):
-    """The names that belong to a clip. One of each, and at most one of boxes, is right."""
+    """The names that belong to a clip. One in each place that was given is right."""
 
     clip: str
     frames: list[str]

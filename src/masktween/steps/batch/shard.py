@@ -59,11 +59,8 @@ def fill_shard(plan_file: Path, number: int, workdir: Path, out: Path) -> None:
 class _Worker:
     def __init__(self, batch: Batch, filler: Filler) -> None:
         self._batch, self._filler, self._out = batch, filler, store_at(batch.out)
-        self._inputs = {
-            kind: (place, store_at(place))
-            for kind in ("frames", "masks", "boxes")
-            if (place := getattr(batch, kind))
-        }
+        places = {"frames": batch.frames, "masks": batch.masks, "boxes": batch.boxes}
+        self._inputs = {kind: store_at(place) for kind, place in places.items() if place}
 
     def fill(self, entry: Entry) -> int | None:
         """How many masks were made, or None if the output was up to date."""
@@ -72,8 +69,8 @@ class _Worker:
         name = labels if labels != entry.clip else f"{entry.clip}.json"  # a folder is not atomic
         if name == REPORT:
             raise InputError(f"its output would be {REPORT}; give the clip another name")
-        states = [self._inputs[kind][1].state(own) for kind, own in names.items()]
-        states.append(self._inputs["masks"][1].state(labels + SUFFIX))
+        states = [self._inputs[kind].state(own) for kind, own in names.items()]
+        states.append(self._inputs["masks"].state(labels + SUFFIX))
         job = value_digest([states, self._filler.name, self._batch.extend, self._batch.unboxed])
         receipt, before = self._receipt(name), self._out.read(name)
         if before is not None and receipt.job == job:
@@ -92,14 +89,15 @@ class _Worker:
         return count
 
     def _names(self, entry: Entry) -> dict[str, str]:
-        for kind, (place, _) in self._inputs.items():
+        for kind, store in self._inputs.items():
             if len(found := getattr(entry, kind)) != 1:
-                raise InputError(f"{place} has {' and '.join(found) or 'nothing'} of its name")
+                held = " and ".join(found) or "nothing"
+                raise InputError(f"{store.address} has {held} of its name")
         return {kind: getattr(entry, kind)[0] for kind in self._inputs}
 
     def _fill(self, names: dict[str, str], scratch: Path, out: Path) -> int:
-        at = {k: self._inputs[k][1].fetched(name, scratch / k) for k, name in names.items()}
-        self._inputs["masks"][1].fetched(names["masks"] + SUFFIX, scratch / "masks")
+        at = {k: self._inputs[k].fetched(name, scratch / k) for k, name in names.items()}
+        self._inputs["masks"].fetched(names["masks"] + SUFFIX, scratch / "masks")
         try:
             labels = load(at["masks"], at["frames"])
             work = jobs(labels, at["frames"], at.get("boxes"), Numbering())
@@ -107,8 +105,8 @@ class _Worker:
             return len(fill(self._filler, labels, work, Output(out), **options)[0].filled)
         except InputError as error:
             cause = error.args[0]  # without advice on options that only `fill` has
-            for kind, (place, _) in self._inputs.items():
-                cause = cause.replace(str(scratch / kind), place.rstrip("/"))
+            for kind, store in self._inputs.items():
+                cause = cause.replace(str(scratch / kind), store.address.rstrip("/"))
             raise InputError(cause) from error
 
     def _receipt(self, name: str) -> _Receipt:

@@ -1,0 +1,102 @@
+"""Every feature through every interface, as a ratio to decoding the same videos and nothing more.
+
+python -m benchmarks.width SCRATCH [SCENE]...
+
+The scenes are generated in SCRATCH, and kept for the next run.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import cv2
+import requests
+import yaml
+
+from benchmarks.interfaces import seconds
+from benchmarks.measure import measure
+from benchmarks.orchestration import SETTINGS, STEPS
+from benchmarks.scenes import SCENES
+from benchmarks.serving import started
+from masktween import api
+from masktween.datasets.loading import read_clip
+from masktween.formats.frames import Frames
+from masktween.registry.messages import request_of
+
+Row = tuple[str, float, float | None]  # what, seconds, gigabytes
+
+
+def decode(folder: Path) -> None:
+    for path in folder.iterdir():
+        with av.open(str(path)) as container:
+            container.streams.video[0].thread_type = "AUTO"
+            for frame in container.decode(video=0):
+                frame.to_ndarray(format="rgb24")
+
+
+def command(*words: object, cwd: Path | None = None) -> tuple[float, float]:
+    status, *cost = measure([sys.executable, "-m", "masktween", *map(str, words)], True, cwd)
+    assert status == 0, words
+    return cost[0], cost[1]
+
+
+def body(video: Path, keys: Path) -> bytes:
+    frames = Frames.open(video)
+    files = {
+        n: cv2.imencode(".jpg", frames.read(n)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
+        for n in frames.numbers
+    }
+    request = request_of({n: file.tobytes() for n, file in files.items()}, read_clip(keys), None)
+    return json.dumps({"inputs": [request.model_dump()]}).encode()
+
+
+def served(scene: Path, scratch: Path) -> tuple[float, float]:
+    """A request for each clip, with its frames as JPEG."""
+    bodies = [body(one, scene / "keys" / f"{one.stem}.txt") for one in (scene / "frames").iterdir()]
+    server, address = started(scratch)
+    try:
+        took = seconds(
+            lambda: [requests.post(address, one).json()["predictions"] for one in bodies]
+        )
+        status = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2]
+        return took, int(status.split()[0]) / 1e6
+    finally:
+        server.terminate()
+
+
+def labelling(scene: Path, out: Path) -> Iterator[Row]:
+    frames, keys, truth = (scene / name for name in ("frames", "keys", "truth"))
+    yield "`fill`", *command("fill", frames, "--masks", keys, "--out", out / "filled")
+    model = api.load_model()
+    yield "`fill` from Python", seconds(api.fill, frames, keys, out / "again", model=model), None
+    yield "The server", *served(scene, out / "server")
+    again = "--masks", out / "filled", "--out", out / "kept", "--review", out / "review"
+    yield "Review", *command("fill", frames, *again)
+    yield "`score`", *command("score", out / "filled", "--truth", truth, "--skip", keys)
+    yield "`convert`", *command("convert", truth, "--out", out / "cvat", "--format", "cvat-video")
+
+
+def steps(scene: Path, out: Path) -> Iterator[Row]:
+    """As `dvc repro` starts them, with 32 samples for each training."""
+    for name in "frames", "truth":
+        shutil.copytree(scene / name, out / "data", dirs_exist_ok=True)
+    (out / "params.yaml").write_text(yaml.dump({"data": "data", **SETTINGS}))
+    for step in STEPS.split():
+        yield f"Step: {step}", *command("stage", step, cwd=out)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[2:] or SCENES:
+        if not (scene := Path(sys.argv[1], name).resolve()).exists():
+            SCENES[name].write(scene)
+        floor = min(seconds(decode, scene / "frames") for _ in range(2))
+        print(f"{name}: decoding takes {floor:.3f} s")
+        with tempfile.TemporaryDirectory() as temporary:
+            for part in [labelling, steps][: 1 + (SCENES[name].clips > 1)]:
+                for what, took, memory in part(scene, Path(temporary)):
+                    held = f"{memory:.2f} GB" if memory else ""
+                    print(f"| {what} | {took:.2f} s | {held} | {took / floor:.1f} |", flush=True)
