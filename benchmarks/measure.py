@@ -12,6 +12,12 @@ from pathlib import Path
 import psutil
 
 
+def seconds(function, *arguments, **options) -> float:
+    started = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - started
+
+
 def measure(
     command: list[str], quiet: bool = False, cwd: Path | None = None
 ) -> tuple[int, float, float]:

@@ -10,8 +10,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.interfaces import seconds
-from benchmarks.measure import measure
+from benchmarks.measure import measure, seconds
 from masktween.formats.frames import Frames
 from tests.making import write_video
 

@@ -21,16 +21,36 @@ from pathlib import Path
 import psutil
 import requests
 
-from benchmarks.interfaces import lay_out, request, seconds
+from benchmarks.measure import seconds
 from masktween import api
 from masktween.datasets.loading import read_clip
+from masktween.datasets.saving import write_clip
+from masktween.formats import boxes_csv
 from masktween.formats.frames import numbered
+from masktween.labels import Clip
+from masktween.labels.hiding import Task, hide
 from masktween.models.tween.settings import SHIPPED
 from masktween.registry.client import Registry
+from masktween.registry.messages import request_of
 from masktween.registry.packaging import save_model
 
 CLIENTS, TURNS, CLIPS, SHORT = 16, 3, 12, 9
 MODEL = "models:/bench/1"
+
+
+def lay_out(folder: Path, images: dict[int, Path], clip: Clip) -> Task:
+    (folder / "frames").mkdir(parents=True)
+    for path in images.values():
+        (folder / "frames" / path.name).symlink_to(path.resolve())
+    task = hide(Clip(tuple(mask for mask in clip.masks if mask.frame in images)), every=2)
+    write_clip(folder / "keyframes.txt", task.keyframes)
+    boxes_csv.write(folder / "boxes.csv", task.boxes)
+    return task
+
+
+def request(images: dict[int, Path], task: Task) -> dict:
+    files = {frame: path.read_bytes() for frame, path in images.items()}
+    return request_of(files, task.keyframes, task.boxes).model_dump()
 
 
 def started(scratch: Path) -> tuple[psutil.Popen, str]:
@@ -107,7 +127,7 @@ def main(frames: Path, labels: Path, minutes: int, scratch: Path) -> None:
     server, address = started(scratch)
     try:
         for chosen in images, short:
-            task = lay_out(folder := scratch / str(len(chosen)), chosen, clip, 1)
+            task = lay_out(folder := scratch / str(len(chosen)), chosen, clip)
             body = json.dumps({"inputs": [request(chosen, task)]}).encode()
             alone = throughput(address, body, folder, len(task.hidden))
             if chosen is images and not minutes:

@@ -10,6 +10,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -17,14 +19,14 @@ import cv2
 import requests
 import yaml
 
-from benchmarks.interfaces import seconds
-from benchmarks.measure import measure
+from benchmarks.measure import measure, seconds
 from benchmarks.orchestration import SETTINGS, STEPS
 from benchmarks.scenes import SCENES
 from benchmarks.serving import started
 from masktween import api
 from masktween.datasets.loading import read_clip
 from masktween.formats.frames import Frames
+from masktween.labels import Clip, by_frame
 from masktween.registry.messages import request_of
 
 Row = tuple[str, float, float | None]  # what, seconds, gigabytes
@@ -44,24 +46,31 @@ def command(*words: object, cwd: Path | None = None) -> tuple[float, float]:
     return cost[0], cost[1]
 
 
-def body(video: Path, keys: Path) -> bytes:
-    frames = Frames.open(video)
+def bodies(video: Path, keys: Path) -> Iterator[bytes]:
+    """A request for each gap, which keeps 4K within the server's limit."""
+    frames, drawn = Frames.open(video), by_frame(read_clip(keys).masks)
     files = {
         n: cv2.imencode(".jpg", frames.read(n)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
         for n in frames.numbers
     }
-    request = request_of({n: file.tobytes() for n, file in files.items()}, read_clip(keys), None)
-    return json.dumps({"inputs": [request.model_dump()]}).encode()
+    for first, last in pairwise(sorted(drawn)):
+        images = {n: files[n].tobytes() for n in range(first, last + 1)}
+        request = request_of(images, Clip((*drawn[first], *drawn[last])))
+        yield json.dumps({"inputs": [request.model_dump()]}).encode()
 
 
 def served(scene: Path, scratch: Path) -> tuple[float, float]:
-    """A request for each clip, with its frames as JPEG."""
-    bodies = [body(one, scene / "keys" / f"{one.stem}.txt") for one in (scene / "frames").iterdir()]
+    """Two clients share the requests."""
+    videos = sorted((scene / "frames").iterdir())
+    sent = [body for one in videos for body in bodies(one, scene / "keys" / f"{one.stem}.txt")]
     server, address = started(scratch)
     try:
-        took = seconds(
-            lambda: [requests.post(address, one).json()["predictions"] for one in bodies]
-        )
+        with ThreadPoolExecutor(2) as pool:
+            took = seconds(
+                lambda: [
+                    *pool.map(lambda one: requests.post(address, one).raise_for_status(), sent)
+                ]
+            )
         status = Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2]
         return took, int(status.split()[0]) / 1e6
     finally:

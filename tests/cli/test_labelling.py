@@ -83,6 +83,21 @@ def test_filling_loads_none_of_the_platform(clip, speck, model):
     assert ("torch" in loaded) == (model == "thesis")
 
 
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        ("score keys.txt --truth truth.txt", {"torch", "onnxruntime"}),
+        ("convert keys.txt --out out.json", {"torch", "onnxruntime"}),
+        ("fill --help", {"numpy", "masktween.api"}),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(clip, words, unwanted):
+    command = sys.executable, "-X", "importtime", "-m", "masktween", *words.split()
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "typer" in imports
+    assert not unwanted & set(imports)
+
+
 def test_a_truncated_frame_is_named_and_leaves_no_output(clip, command):
     frame = clip / "frames" / "000001.png"
     frame.write_bytes(frame.read_bytes()[:60])

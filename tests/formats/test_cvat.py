@@ -181,3 +181,10 @@ def test_a_broken_mask_is_named(tmp_path, fields, cause):
 def test_a_table_of_boxes_finds_its_track_by_cvats_id_or_else_by_place(tmp_path, drawn):
     (tmp_path / "boxes.csv").write_text("frame,id,x,y,w,h\n1,3,10,10,10,10\n4,3,12,10,10,10\n")
     assert frames_of(filled(tmp_path, *drawn, boxes=tmp_path / "boxes.csv")) == [1, 4]
+
+
+def test_a_task_holds_its_stop_frame(tmp_path):
+    task = "<size>3</size><start_frame>0</start_frame><stop_frame>2</stop_frame>"
+    own = track(0, polygon(10, frame=0), polygon(12, frame=2))
+    assert frames_of(filled(tmp_path, own, task=task, frames=range(3))) == [1]
+    assert load(tmp_path / "in.xml").clips[0].listing.length == 3

@@ -91,3 +91,16 @@ def test_a_palette_mask_that_an_editor_saved_as_rgb_keeps_its_id(tmp_path):
     image.save(tmp_path / "0.png")
     image.convert("RGB").save(tmp_path / "1.png")
     assert [mask.key for mask in read_clip(tmp_path).masks] == [(0, "2"), (1, "2")]
+
+
+@pytest.mark.parametrize(
+    ("values", "mode", "tracks", "ignored"),
+    [([2, 255], "P", ["2"], 1), ([1, 255], "L", ["1"], 1), ([128, 255], "L", ["1", "128"], 0)],
+)
+def test_255_is_void_among_ids_and_an_object_among_greys(tmp_path, values, mode, tracks, ignored):
+    image = Image.fromarray(discs(values))
+    if mode == "P":
+        image.putpalette(bytes(range(256)) * 3)
+    image.save(tmp_path / "0.png")
+    clip = read_clip(tmp_path)
+    assert (sorted(clip.tracks()), len(clip.ignored)) == (tracks, ignored)

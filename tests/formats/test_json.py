@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from masktween import InputError, fill
+from masktween import InputError, convert, fill
 from masktween.datasets.loading import load, read_clip
 from tests.formats.exports import coco, labelme, youtube_vis
 from tests.making import decode, mask, rectangle, write_frames
@@ -150,3 +150,24 @@ def test_youtube_vis_gives_boxes_and_keeps_them_as_they_were_drawn(tmp_path):
     path.write_text(json.dumps(own))
     assert [one.frame for one in filled(tmp_path, path, boxes=path).filled] == [2]
     assert content(tmp_path / "out.json")["annotations"][0]["bboxes"][1] == [13.5, 9, 12, 12]
+
+
+def test_a_new_images_frame_id_counts_on_from_the_first(tmp_path):
+    filled(tmp_path, coco(tmp_path / "in.json", frames=(2, 4)))
+    assert [one["frame_id"] for one in content(tmp_path / "out.json")["images"]] == [2, 4, 3]
+
+
+def test_a_youtube_vis_clip_is_named_after_its_frames_folder(tmp_path):
+    assert read_clip(youtube_vis(tmp_path / "in.json")).name == "clip"
+
+
+def test_labelmes_polygons_are_counted_where_they_become_masks(tmp_path):
+    folder = labelme(tmp_path / "in", {0: [("cat", 1, 5), ("cat", 2, 30)]})
+    assert "2 polygon" in convert(folder, tmp_path / "out.json")[0]
+
+
+def test_a_labelme_mask_without_its_pixels_is_named(tmp_path):
+    path = labelme(tmp_path, {0: [("cat", None, 5)]}) / "000000.json"
+    path.write_text(path.read_text().replace("polygon", "mask"))
+    with pytest.raises(InputError, match="needs its points and its mask"):
+        load(tmp_path)

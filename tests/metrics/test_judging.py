@@ -81,3 +81,27 @@ def test_the_bound_is_one_sided_and_seeded():
     found = bootstrap(differences, pd.Series(range(400)), 0.95, seed=1)
     assert found.mean - found.lower == pytest.approx(1.645 * differences.sem(), rel=0.06)
     assert found == bootstrap(differences, pd.Series(range(400)), 0.95, seed=1)
+
+
+def test_the_margin_is_in_points_of_the_mean_of_j_and_f():
+    scores = table(lambda _: 1, spread=0)
+    scores.loc[scores["model"] == "candidate", "F"] += 2
+    assert compare(scores, ["rival"], RULES, seed=0)[0].mean == pytest.approx(2)
+
+
+@pytest.mark.parametrize(("ratio", "count"), [(0.5, 0), (2, 0), (2.1, 1)])
+def test_a_candidate_may_take_twice_as_long_as_the_champion(ratio, count):
+    found = compare(table(lambda _: 1), ["rival"], RULES, seed=0)
+    assert len(list(objections(found, RULES, ratio))) == count
+
+
+@pytest.mark.parametrize(("small", "count"), [(4, 0), (5, 1)])
+def test_a_slice_blocks_from_five_tracks_on(small, count):
+    scores = table(lambda track: -4 if track < small else 6)
+    scores["size"] = np.where(scores["track"].astype(int) < small, "small", "large")
+    assert len(reasons(scores)) == count
+
+
+@pytest.mark.parametrize(("tracks", "count"), [(19, 38), (20, 20)])
+def test_tracks_stay_whole_where_there_are_enough(tracks, count):
+    assert units(table(lambda _: 0, tracks, frames=10), wanted=20).nunique() == count

@@ -32,3 +32,9 @@ def test_an_outline_counts_exactly_as_far_as_the_tolerance(radius):
     ours, near, far = np.zeros((3, 20, 90), bool)
     ours[:, :10], near[:, : 10 + radius], far[:, : 11 + radius] = True, True, True
     assert (contour_accuracy(ours, near, radius), contour_accuracy(ours, far, radius)) == (1, 0)
+
+
+def test_masks_without_an_outline_agree_only_with_each_other():
+    whole, half = np.ones((2, 8, 8), bool)
+    half[:4] = False
+    assert (contour_accuracy(whole, whole, 1), contour_accuracy(whole, half, 1)) == (1, 0)

@@ -94,3 +94,9 @@ def test_the_gate_wants_a_gain_in_ap_over_enough_clips():
     assert not reasons(20, true, near)
     assert "does not beat old" in reasons(20, near, near)[0]
     assert "too little evidence" in reasons(19, true, near)[0]
+
+
+def test_a_summary_counts_the_true_tracks():
+    true = Clip((mask(0), mask(0, track="1002", x=40)))
+    found = summaries(table([(Clip((mask(0),)), true)] * 3))["val"]["candidate"]["all"]
+    assert (found["clips"], found["tracks"], found["AR10"]) == (3, 6, 50)

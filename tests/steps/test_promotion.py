@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from mlflow import MlflowClient
 
+from masktween.datasets.index import Index
 from masktween.registry import succession
 from masktween.steps import notify
 
@@ -36,6 +37,13 @@ def test_only_a_better_model_takes_the_champions_place(attempt, tmp_path):
         assert ("does not beat" in tags["verdict.reasons"]) == (code in ("worse", "equal"))
     assert attempt("better", off=1).status == "promoted"
     assert int(client(tmp_path).get_model_version_by_alias(NAME, "champion").version) == 6
+
+
+def test_a_champion_of_the_sample_sets_no_pace_for_real_footage(attempt, monkeypatch):
+    attempt("toy", off=3)
+    monkeypatch.setattr(Index, "is_sample", False)
+    assert attempt("real", off=2, cost=3).status == "promoted"
+    assert "3.0 times as long" in attempt("slower", off=0, cost=9).reasons[0]
 
 
 def test_the_first_model_must_still_beat_interpolation(attempt):

@@ -62,7 +62,9 @@ def scored(sheets: Sequence[Sheet], predicted: str, truth: str, davis: bool = Fa
         for sheet in sheets
         for frames in [sheet.frames() if davis else []]
         for mask in sheet.true.masks
-        if mask.key not in sheet.skipped and mask.frame not in frames[:1] + frames[-1:] and mask.rle.area()
+        if mask.key not in sheet.skipped
+        and mask.frame not in frames[:1] + frames[-1:]
+        and mask.rle.area()
     ]
     if not asked:
         raise InputError(f"{truth} holds no mask to score")
