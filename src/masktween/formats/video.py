@@ -9,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
@@ -99,18 +99,15 @@ class Video:
 
     def _index_packets(self) -> bool:
         """Quick, as it decodes next to nothing; but right only where a packet is a frame."""
+        packets, tried = [], list[int | None]()
         with self._opened() as (container, stream):
-            packets = [
-                (packet.pts, packet.is_keyframe)
-                for packet in container.demux(stream)
-                if packet.size and not packet.is_discard
-            ]
+            for packet in container.demux(stream):
+                if packet.size and not packet.is_discard:
+                    packets.append((packet.pts, packet.is_keyframe))
+                if len(tried) < _TRIED:
+                    tried += [self._noted(frame, stream) for frame in stream.decode(packet)]
         times = sorted({time for time, _ in packets if time is not None})
-        with self._opened() as (container, stream):
-            tried = [
-                self._noted(frame, stream) for frame in islice(container.decode(stream), _TRIED)
-            ]
-        if not tried or len(times) < len(packets) or tried != times[:_TRIED]:
+        if not tried or len(times) < len(packets) or tried[:_TRIED] != times[:_TRIED]:
             return False
         keys = {time for time, is_key in packets if is_key}
         self._times = list(times)

@@ -96,21 +96,22 @@ def stamp_of(mask: Mask) -> Entry | None:
 
 
 def ledger_path(output: Path) -> Path:
-    return output.resolve().with_name(output.resolve().name + SUFFIX)
+    return Path(f"{output.resolve()}{SUFFIX}")
 
 
-def _pending(output: Path) -> Path:
-    return ledger_path(output).with_name(f".{ledger_path(output).name}")
+def _paths(output: Path) -> tuple[Path, Path]:
+    """Of its ledger, and of one that waits to take that one's place."""
+    path = ledger_path(output)
+    return path, path.with_name(f".{path.name}")
 
 
 def read_ledger(output: Path) -> Ledger | None:
-    if not output.resolve().name:
-        return None
-    if _pending(output).is_file() and output.exists():
-        ledger = read_stored(_pending(output), Ledger)
+    path, pending = _paths(output)
+    if pending.is_file() and output.exists():
+        ledger = read_stored(pending, Ledger)
         if ledger.output == content_digest(output):
             return ledger
-    return read_stored(ledger_path(output), Ledger) if ledger_path(output).is_file() else None
+    return read_stored(path, Ledger) if path.is_file() else None
 
 
 @contextmanager
@@ -119,10 +120,11 @@ def with_ledger(output: Path, pages: Sequence[Page]) -> Iterator[Path]:
 
     If the program dies in between, its digest tells readers whether the waiting one is true.
     """
+    path, pending = _paths(output)
     with whole(output, replaces_folder=True) as draft:
         yield draft
         ledger = Ledger(version=1, output=content_digest(draft), clips=list(pages))
-        if _pending(output).is_file() and (left := read_ledger(output)):
-            write_text(ledger_path(output), left.model_dump_json(exclude_defaults=True) + "\n")
-        write_text(_pending(output), ledger.model_dump_json(exclude_defaults=True) + "\n")
-    _pending(output).replace(ledger_path(output))
+        if pending.is_file() and (left := read_ledger(output)):
+            write_text(path, left.model_dump_json(exclude_defaults=True) + "\n")
+        write_text(pending, ledger.model_dump_json(exclude_defaults=True) + "\n")
+    pending.replace(path)
