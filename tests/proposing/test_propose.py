@@ -8,6 +8,7 @@ from masktween.api import proposing
 from masktween.datasets.loading import read_clip
 from masktween.formats.catalog import FORMATS
 from masktween.formats.frames import Frames
+from masktween.models.proposer import unbroken
 from masktween.proposing import propose_clip
 from tests.making import line, mask, output_for, write_frames
 
@@ -53,6 +54,19 @@ def test_a_track_outlives_a_change_of_slot_and_a_short_loss_but_not_a_long_one(l
     for lost, tracks in (0, 1), (2, 1), (9, 2):
         masks = [mask(n, track=f"{n < at}") for n in range(30) if not at <= n < at + lost]
         assert len(paths(masks, length)) == tracks
+
+
+@pytest.mark.parametrize("length", [1, 6])
+def test_slots_that_answer_for_one_object_make_one_whole_track(length):
+    masks = [mask(n, x=x, track=f"{x}") for x in (10, 12) for n in range(x - 10, 20)]
+    clip = propose_clip(Knowing(masks, length), Frames(dict.fromkeys(range(20), b"")))
+    (track,) = clip.tracks().values()
+    assert [one.rle.area() for one in track] == [96] * 20
+
+
+def test_a_slot_that_leaps_has_moved_to_another_object():
+    masks = [mask(0), mask(1, x=20), mask(2, w=0), mask(3, x=40), mask(4, x=41)]
+    assert list(unbroken(masks)) == [masks[:2], masks[3:]]
 
 
 def test_objects_of_other_classes_are_not_linked():

@@ -19,10 +19,18 @@ class Track(dict[int, Mask]):
     last = 0  # frame
 
     def take(self, tracklet: Tracklet) -> None:
-        """Where two windows show it, the surer one counts."""
+        """Where two show it on a frame, the surer one counts."""
         self.last = max(self.last, tracklet[-1].frame)
         for mask in tracklet:
             self[mask.frame] = max(mask, self.get(mask.frame, mask), key=lambda m: m.confidence)
+
+    def iou(self, tracklet: Tracklet) -> float | None:
+        """Of their masks, on the frames that both show; None if there are none."""
+        if self[self.last].category != tracklet[0].category:
+            return 0.0
+        pairs = [(self[mask.frame].rle, mask.rle) for mask in tracklet if mask.frame in self]
+        shared = sum(shared_area(*pair) for pair in pairs)
+        return shared / (sum(a.area() + b.area() for a, b in pairs) - shared) if pairs else None
 
 
 class Linker:
@@ -34,9 +42,8 @@ class Linker:
     def add(self, start: int, tracklets: list[Tracklet]) -> None:
         """An object that moves to another slot within the window has two, one after the other."""
         self._open = [track for track in self._open if self._is_recent(track, start)]
-        shown = ([mask for mask in tracklet if mask.rle.area()] for tracklet in tracklets)
         taken: dict[int, int] = {}  # up to which frame each open track has a tracklet of these
-        ordered = sorted(filter(None, shown), key=lambda one: one[0].frame)
+        ordered = sorted(_distinct(tracklets), key=lambda one: one[0].frame)
         for first, group in groupby(ordered, lambda one: one[0].frame):
             own = list(group)
             free = [at for at in range(len(self._open)) if taken.get(at, first - 1) < first]
@@ -56,13 +63,22 @@ class Linker:
     def _iou(self, track: Track, tracklet: Tracklet) -> float:
         """Of their masks where both are shown; else of the boxes where one ends and one begins."""
         first, last = tracklet[0], track[track.last]
-        if first.category != last.category or not self._is_recent(track, first.frame):
+        if not self._is_recent(track, first.frame):
             return 0.0
-        pairs = [(track[mask.frame].rle, mask.rle) for mask in tracklet if mask.frame in track]
-        if not pairs:
-            return _box_iou(last.rle.box(), first.rle.box())
-        shared = sum(shared_area(*pair) for pair in pairs)
-        return shared / (sum(one.area() + other.area() for one, other in pairs) - shared)
+        iou = track.iou(tracklet)
+        return _box_iou(last.rle.box(), first.rle.box()) if iou is None else iou
+
+
+def _distinct(tracklets: list[Tracklet]) -> list[Tracklet]:
+    """Several slots may answer for one object. As tracks, they would share its pixels out."""
+    shown = ([mask for mask in tracklet if mask.rle.area()] for tracklet in tracklets)
+    objects: list[Track] = []
+    for own in sorted(filter(None, shown), key=lambda one: -sum(m.confidence for m in one)):
+        same = next((one for one in objects if (one.iou(own) or 0) >= _LEAST_IOU), None)
+        if same is None:
+            objects.append(same := Track())
+        same.take(own)
+    return [[one[frame] for frame in sorted(one)] for one in objects]
 
 
 def _box_iou(one: Box, other: Box) -> float:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from masktween.formats.frames import Frames
 from masktween.labels import Mask, Patch, Pixels, Rle, Size
-from masktween.models.proposer import Tracklet
+from masktween.models.proposer import Tracklet, unbroken
 from masktween.models.vistr.network import Found, Vistr
 from masktween.models.vistr.remembering import Remembered
 from masktween.models.vistr.trunk import Features, input_size, resized
@@ -49,6 +49,7 @@ class VistrProposer:
 
     def _tracklets(self, found: Found, frames: dict[int, Size], size: Size) -> Iterator[Tracklet]:
         chances, classes = found.classes[-1].softmax(dim=-1)[..., :-1].max(dim=-1)
+        is_from_detr = self.network.shape.network.start == "detr"
         used = (chances > SHOWN).any(dim=1).nonzero()[:, 0]
         for slots in (used[start : start + _AT_ONCE] for start in range(0, len(used), _AT_ONCE)):
             logits, windows = self.network.masks(found, slots, size)
@@ -66,7 +67,8 @@ class VistrProposer:
                         rle = _drawn(logits[at, time].cpu().numpy(), shares, own)
                         chance = float(chances[slot, time])
                         masks.append(Mask(frame, "", category, rle, self.name, chance))
-                yield masks
+                # DETR's slots keep to places, so one that leaps has moved on to another object.
+                yield from unbroken(masks) if is_from_detr else [masks]
 
 
 def _drawn(logits: Pixels, shares: Sequence[float], size: Size) -> Rle:
