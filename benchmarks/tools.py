@@ -66,12 +66,15 @@ def converting(labels: Path, python: str, scratch: Path) -> None:
     }
     for form, file in files.items():
         api.convert(labels, scratch / form / file, format=form)
-    (scratch / "coco" / "images" / "default").mkdir(parents=True)  # which Datumaro insists on
+    # Datumaro insists on these, though it opens none.
+    for images in scratch / "coco" / "images" / "default", scratch / "cvat-images" / "images":
+        images.mkdir(parents=True)
+        for frame in range(max(mask.frame for mask in read_clip(labels).masks) + 1):
+            (images / f"frame_{frame:06}.png").touch()
     for source, target in (
         ("coco", "cvat-images"),
         ("cvat-images", "coco"),
         ("mots-datumaro", "coco"),
-        ("coco", "mots-datumaro"),
     ):
         out = scratch / "out"
         ours = (

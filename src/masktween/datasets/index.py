@@ -2,8 +2,10 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +18,7 @@ from masktween.labels import Clip, Mask, Rle
 from masktween.settings import Section
 
 STILLS = "cityscapes"  # every other source is video
+_UNPACKERS = 4  # videos at once; encoding their frames is most of the work
 SPLITS = ("train", "val", "test")
 COLUMNS = {
     "source": "str",  # a key of `sources`
@@ -104,13 +107,21 @@ class Index:
         is_packed = table["image"].str.lower().str.endswith(VIDEO_SUFFIXES, na=False)
         packed = table[is_packed & (table["split"] == split)]
         with tempfile.TemporaryDirectory() as scratch:
-            for number, (_, rows) in enumerate(packed.groupby(["source", "clip"])):
-                ((_, _, frames),) = self.only(rows).clips()
+
+            def unpack(number: int, frames: Frames) -> None:
                 for frame in frames.numbers:
                     frames.save(frame, Path(scratch), f"{number}-{frame}.png")
-                table.loc[rows.index, "image"] = [
-                    f"{scratch}/{number}-{n}.png" for n in rows["frame"]
-                ]
+                frames.forget()
+
+            with ThreadPoolExecutor(_UNPACKERS) as pool:
+                list(
+                    pool.map(unpack, count(), (frames for *_, frames in self.only(packed).clips()))
+                )
+            numbers = packed.groupby(["source", "clip"], sort=False).ngroup()
+            table.loc[packed.index, "image"] = [
+                f"{scratch}/{number}-{frame}.png"
+                for number, frame in zip(numbers, packed["frame"], strict=True)
+            ]
             yield self.only(table)
 
     def counts(self) -> dict[str, dict[str, dict[str, int]]]:
