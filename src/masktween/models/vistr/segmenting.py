@@ -56,10 +56,8 @@ class Deformable(nn.Module):
         x = (right + steps.view(3, 1, 1) + x - 0.5) / columns
         grid = torch.stack((x, y), -1).flatten(0, 2) * 2 - 1
         moved = functional.grid_sample(taps.float(), grid, align_corners=False)
-        return (
-            moved.unflatten(0, (count, 9)).sum(1)
-            + cast(Tensor, self.convolution.bias)[:, None, None]
-        )
+        bias = cast(Tensor, self.convolution.bias)
+        return moved.view(count, 9, -1, rows, columns).sum(1) + bias[:, None, None]
 
 
 def _block(convolution: nn.Module, channels: int, groups: int = 8) -> nn.Module:
