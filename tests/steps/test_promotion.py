@@ -40,10 +40,11 @@ def test_only_a_better_model_takes_the_champions_place(attempt, tmp_path):
 
 
 def test_a_champion_of_the_sample_sets_no_pace_for_real_footage(attempt, monkeypatch):
-    attempt("toy", off=3)
+    own = {"recipe": "tween-scratch"}  # which need not beat the default model
+    assert attempt("toy", own, off=2).status == "promoted"
     monkeypatch.setattr(Index, "is_sample", False)
-    assert attempt("real", off=2, cost=3).status == "promoted"
-    assert "3.0 times as long" in attempt("slower", off=0, cost=9).reasons[0]
+    assert attempt("real", own, off=1, cost=3).status == "promoted"
+    assert "3.0 times as long" in attempt("slower", own, off=0, cost=9).reasons[0]
 
 
 def test_the_first_model_must_still_beat_interpolation(attempt):
