@@ -24,7 +24,8 @@ def test_it_fills_with_no_extra_and_promotes_with_the_platforms(sample, tmp_path
         return subprocess.check_output(command, cwd=tmp_path, text=True)
 
     output(sys.executable, "-m", "venv", "env")
-    python, repository = tmp_path / "env" / "bin" / "python", f"git+{ROOT.as_uri()}"
+    python = tmp_path / "env" / "bin" / "python"
+    repository = "git+" + ROOT.as_uri().replace("://", "://localhost")  # older pips want a host
     output(python, "-m", "pip", "wheel", "--quiet", "--no-deps", repository)
     sources = next(tmp_path.glob("*.whl")).as_uri(), repository
 
