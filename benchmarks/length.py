@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.measure import measure
+from benchmarks.measure import command, decode, seconds
 from masktween import api
 from masktween.datasets.saving import write_clip
 from masktween.labels import Clip, Mask, Patch, Rle
@@ -78,17 +78,8 @@ def video(folder: Path) -> None:
         write_video(path := folder / "clip.mp4", frames, 1)
         write_keyframes(keys := folder / f"keys-{frames}-{every}.txt", frames, 1, every)
         if frames == 1_000:
-            started = time.perf_counter()
-            with av.open(str(path)) as container:
-                container.streams.video[0].thread_type = "AUTO"
-                for frame in container.decode(video=0):
-                    frame.to_ndarray(format="rgb24")
-            floor = (time.perf_counter() - started) / frames
-        given = path, "--masks", keys, "--out", keys.with_suffix(".json")
-        status, took, peak = measure(
-            [sys.executable, "-m", "masktween", "fill", *map(str, given)], True
-        )
-        assert status == 0
+            floor = seconds(decode, path) / frames
+        took, peak = command("fill", path, "--masks", keys, "--out", keys.with_suffix(".json"))
         print(
             f"| {frames:,} | {every} | {took:.1f} | {took / frames / floor:.1f} | {peak:.2f} |",
             flush=True,

@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import av
 import psutil
 
 
@@ -32,7 +34,26 @@ def measure(
     return root.returncode, time.perf_counter() - started, peak / 1e9
 
 
+def python(*words: object, cwd: Path | None = None) -> tuple[float, float]:
+    """Seconds and gigabytes of a command that must succeed."""
+    status, took, gigabytes = measure([sys.executable, *map(str, words)], True, cwd)
+    assert status == 0, words
+    return took, gigabytes
+
+
+command = partial(python, "-m", "masktween")
+
+
+def decode(*videos: Path) -> None:
+    """The floor of all work on video."""
+    for path in videos:
+        with av.open(str(path)) as container:
+            container.streams.video[0].thread_type = "AUTO"
+            for frame in container.decode(video=0):
+                frame.to_ndarray(format="rgb24")
+
+
 if __name__ == "__main__":
-    status, seconds, gigabytes = measure(sys.argv[1:])
-    print(f"exit {status} after {seconds / 60:.1f} min, with at most {gigabytes:.2f} GB")
+    status, took, gigabytes = measure(sys.argv[1:])
+    print(f"exit {status} after {took / 60:.1f} min, with at most {gigabytes:.2f} GB")
     sys.exit(status)

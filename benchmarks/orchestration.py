@@ -6,23 +6,16 @@ The same steps run in one process, with brief training, which changes neither fi
 """
 
 import os
-import sys
 import tempfile
 from pathlib import Path
 
 import yaml
 
-from benchmarks.measure import measure
+from benchmarks.measure import command, python
 from masktween import api
 
 SETTINGS = {"backbone": {"epoch_samples": 32}, "transformer": {"epoch_samples": 32}}
 STEPS = "fetch preprocess validate merge backbone transformer evaluate gate register"
-
-
-def timed(*command: str) -> float:
-    status, seconds, _ = measure([sys.executable, *command], quiet=True)
-    assert status == 0
-    return seconds
 
 
 if __name__ == "__main__":
@@ -31,10 +24,10 @@ if __name__ == "__main__":
         os.chdir(scratch)
         api.sample("data")
         Path("params.yaml").write_text(yaml.dump({"data": "data/video", **SETTINGS}))
-        alone = timed(
+        alone, _ = python(
             "-c", f"from masktween.api.stages import stage; [*map(stage, {STEPS.split()})]"
         )
         changes = (f"--set={stage}={values}" for stage, values in SETTINGS.items())
-        run = "-m", "masktween", "run", "--data=data/video", "--workdir=dag", *changes
-        first, again = timed(*run), timed(*run)
+        run = "run", "--data=data/video", "--workdir=dag", *changes
+        first, again = (command(*run)[0] for _ in range(2))
     print(f"steps {alone:.0f} s; DAG {first:.0f} s, {first - alone:+.0f}; rerun {again:.0f} s")

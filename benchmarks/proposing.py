@@ -10,7 +10,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.measure import measure, seconds
+from benchmarks.measure import command, seconds
 from masktween.formats.frames import Frames
 from tests.making import write_video
 
@@ -23,10 +23,7 @@ if __name__ == "__main__":
             shown = list(islice(cycle(pictures + pictures[::-1]), count))
             video = Frames.open(path := write_video(Path(scratch, f"{count}.mp4"), shown))
             floor = sum(seconds(video.read, number) for number in video.numbers)
-            options = str(path), "--model", model, "--out", str(path.with_suffix(".json"))
-            status, took, gigabytes = measure(
-                [sys.executable, "-m", "masktween", "propose", *options], quiet=True
-            )
-            assert status == 0
+            out = path.with_suffix(".json")
+            took, gigabytes = command("propose", path, "--model", model, "--out", out)
             pace = f"{count / took:.2f} a second, {took / floor:.0f} times decoding"
             print(f"{count} frames: {pace}, {gigabytes:.2f} GB")

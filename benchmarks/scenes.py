@@ -8,7 +8,7 @@ import numpy as np
 
 from masktween.datasets.saving import write_clip
 from masktween.labels import Clip, Mask, Patch, Rle
-from tests.making import write_video
+from tests.making import texture, write_video
 
 
 class Scene(NamedTuple):
@@ -31,8 +31,8 @@ class Scene(NamedTuple):
 
     def _drawn(self, rng: np.random.Generator) -> tuple[list[np.ndarray], list[Mask]]:
         (height, width), side = self.size, self.side
-        backdrop = _texture(rng, height, width + self.frames)
-        skins = [_texture(rng, side, side) for _ in range(self.objects)]
+        backdrop = texture(height, width + self.frames, rng.uniform(50, 205, 3), rng)
+        skins = [texture(side, side, rng.uniform(50, 205, 3), rng) for _ in range(self.objects)]
         columns = min(self.objects, 10)
         cell = np.array([width / columns, height / -(-self.objects // columns)])
         pictures, masks = [], []
@@ -48,11 +48,6 @@ class Scene(NamedTuple):
         return pictures, masks
 
 
-def _texture(rng: np.random.Generator, height: int, width: int) -> np.ndarray:
-    coarse = rng.uniform(0, 155, 3) + rng.uniform(0, 100, (height // 12, width // 12, 3))
-    return cv2.resize(coarse.astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
-
-
 def _blob(side: int, phase: float) -> np.ndarray:
     angles = np.linspace(0, 2 * np.pi, 90)
     radii = 0.4 + 0.05 * np.sin(3 * angles + phase) + 0.03 * np.sin(5 * angles - phase)
@@ -61,7 +56,7 @@ def _blob(side: int, phase: float) -> np.ndarray:
 
 
 SCENES = {
-    "Tiny": Scene((240, 320), 3, 1, 60, 2),
+    "Tiny": Scene((240, 320), 25, 1, 60, 6),
     "4K": Scene((2160, 3840), 61, 3, 400, 6),
     "50 objects": Scene((1080, 1920), 61, 50, 120, 6),
     "A huge object": Scene((1080, 1920), 61, 1, 1000, 6),

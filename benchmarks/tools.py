@@ -75,6 +75,7 @@ def converting(labels: Path, python: str, scratch: Path) -> None:
         ("coco", "cvat-images"),
         ("cvat-images", "coco"),
         ("mots-datumaro", "coco"),
+        ("coco", "mots-datumaro"),
     ):
         out = scratch / "out"
         ours = (
@@ -88,7 +89,8 @@ def converting(labels: Path, python: str, scratch: Path) -> None:
         code = (
             f"import datumaro as d; d.Dataset.import_from('{scratch / source}', '{forms[source]}')"
         )
-        code += f".export('{out}', '{forms[target]}')"
+        exporter = forms[target] + "_png" * (target == "mots-datumaro")
+        code += f".export('{out}', '{exporter}')"
         race(f"convert, {source} to {target}", [*OURS, *ours], [python, "-c", code], out)
 
 

@@ -1,8 +1,8 @@
 """Every feature through every interface, as a ratio to decoding the same videos and nothing more.
 
-python -m benchmarks.width SCRATCH [SCENE]...
+python -m benchmarks.width SCRATCH PROPOSER [SCENE]...
 
-The scenes are generated in SCRATCH, and kept for the next run.
+The scenes are generated in SCRATCH, and kept for the next run. PROPOSER is a trained VisTR.
 """
 
 import json
@@ -11,15 +11,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
-import av
 import cv2
 import requests
 import yaml
 
-from benchmarks.measure import measure, seconds
+from benchmarks.measure import command, decode, seconds
 from benchmarks.orchestration import SETTINGS, STEPS
 from benchmarks.scenes import SCENES
 from benchmarks.serving import started
@@ -30,20 +29,7 @@ from masktween.labels import Clip, by_frame
 from masktween.registry.messages import request_of
 
 Row = tuple[str, float, float | None]  # what, seconds, gigabytes
-
-
-def decode(folder: Path) -> None:
-    for path in folder.iterdir():
-        with av.open(str(path)) as container:
-            container.streams.video[0].thread_type = "AUTO"
-            for frame in container.decode(video=0):
-                frame.to_ndarray(format="rgb24")
-
-
-def command(*words: object, cwd: Path | None = None) -> tuple[float, float]:
-    status, *cost = measure([sys.executable, "-m", "masktween", *map(str, words)], True, cwd)
-    assert status == 0, words
-    return cost[0], cost[1]
+_MOST_PROPOSED = 100  # frames, as each takes about a second
 
 
 def bodies(video: Path, keys: Path) -> Iterator[bytes]:
@@ -98,14 +84,22 @@ def steps(scene: Path, out: Path) -> Iterator[Row]:
         yield f"Step: {step}", *command("stage", step, cwd=out)
 
 
+def proposed(scene: Path, out: Path, model: str) -> Iterator[Row]:
+    given = scene / "frames" / "0.mp4", "--model", model, "--out", out / "proposed.json"
+    yield "`propose`", *command("propose", *given)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[2:] or SCENES:
-        if not (scene := Path(sys.argv[1], name).resolve()).exists():
+    scratch, proposer, *names = sys.argv[1:]
+    for name in names or SCENES:
+        if not (scene := Path(scratch, name).resolve()).exists():
             SCENES[name].write(scene)
-        floor = min(seconds(decode, scene / "frames") for _ in range(2))
+        floor = min(seconds(decode, *(scene / "frames").iterdir()) for _ in range(2))
         print(f"{name}: decoding takes {floor:.3f} s")
+        is_short = SCENES[name].frames * SCENES[name].clips <= _MOST_PROPOSED
         with tempfile.TemporaryDirectory() as temporary:
-            for part in [labelling, steps][: 1 + (SCENES[name].clips > 1)]:
-                for what, took, memory in part(scene, Path(temporary)):
-                    held = f"{memory:.2f} GB" if memory else ""
-                    print(f"| {what} | {took:.2f} s | {held} | {took / floor:.1f} |", flush=True)
+            given = scene, Path(temporary)
+            proposals = proposed(*given, proposer) if is_short else ()
+            for what, took, memory in chain(labelling(*given), proposals, steps(*given)):
+                held = f"{memory:.2f} GB" if memory else ""
+                print(f"| {what} | {took:.2f} s | {held} | {took / floor:.1f} |", flush=True)

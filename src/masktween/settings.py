@@ -27,7 +27,9 @@ _Bytes = Annotated[str, Field(pattern=r"^[1-9][0-9]*[MG]i$")]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, strict=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
 
 
 class Schedule(Section):

@@ -1,7 +1,6 @@
 """Score masks against the truth."""
 
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from masktween.errors import InputError
 from masktween.labels import Clip, Key, Rle
 from masktween.metrics.davis import object_scores
 from masktween.metrics.masks import score_mask
-from masktween.models.threads import WORKERS, interleaved
+from masktween.threads import interleaved, side_by_side
 
 
 class Score(NamedTuple):
@@ -34,10 +33,8 @@ def score(
     >>> score(clip / "keys.txt", clip / "truth.txt")
     Score(J=40.0, F=40.0, masks=5, missing=3)
     """
-    with ThreadPoolExecutor(WORKERS) as pool:
-        answers, true, *skipped = pool.map(
-            load, [Path(p) for p in (predicted, truth, skip) if p is not None]
-        )
+    paths = (Path(path) for path in (predicted, truth, skip) if path is not None)
+    answers, true, *skipped = side_by_side(load, paths)
     if not any(answers.named(clip, true) for clip in true.clips):
         raise InputError(f"{predicted}: has no clip of the same name as one in {truth}")
     sheets = [
@@ -55,16 +52,18 @@ class Sheet(NamedTuple):
     def frames(self) -> list[int]:
         return sorted({*self.true.listing.names, *(mask.frame for mask in self.true.masks)})
 
+    def ends(self) -> list[int]:
+        frames = self.frames()
+        return frames[:1] + frames[-1:]
+
 
 def scored(sheets: Sequence[Sheet], predicted: str, truth: str, davis: bool = False) -> Score:
     asked = [
         (sheet.answers.get(mask.key), mask)
         for sheet in sheets
-        for frames in [sheet.frames() if davis else []]
+        for ends in [sheet.ends() if davis else ()]
         for mask in sheet.true.masks
-        if mask.key not in sheet.skipped
-        and mask.frame not in frames[:1] + frames[-1:]
-        and mask.rle.area()
+        if mask.key not in sheet.skipped and mask.frame not in ends and mask.rle.area()
     ]
     if not asked:
         raise InputError(f"{truth} holds no mask to score")

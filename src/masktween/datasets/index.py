@@ -2,10 +2,9 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,9 +15,9 @@ from masktween.formats.frames import VIDEO_SUFFIXES, Frames, Shown
 from masktween.formats.stored import read_stored, write_stored
 from masktween.labels import Clip, Mask, Rle
 from masktween.settings import Section
+from masktween.threads import side_by_side
 
 STILLS = "cityscapes"  # every other source is video
-_UNPACKERS = 4  # videos at once; encoding their frames is most of the work
 SPLITS = ("train", "val", "test")
 COLUMNS = {
     "source": "str",  # a key of `sources`
@@ -87,12 +86,14 @@ class Index:
 
     def clips(self) -> Iterator[tuple[str, Clip, Frames]]:
         """Each clip's name, masks and frames, in the table's order."""
-        for (source, name), rows in self.table.groupby(["source", "clip"], sort=False):
+        regions = _grouped(self.ignored, "source", "image", "frame")
+        for (source, name), rows in _grouped(self.table, "source", "clip").items():
             if source not in self._roots:
                 self._roots[source] = self.sources[source].folder()
-            images = rows.drop_duplicates("frame")
-            ignored = self.ignored.merge(images[["source", "image", "frame"]])
-            paths = {row.frame: self._roots[source] / row.image for row in images.itertuples()}
+            images = {row.frame: row.image for row in rows}
+            places = ((source, image, frame) for frame, image in images.items())
+            ignored = [row for place in places for row in regions.get(place, ())]
+            paths = {frame: self._roots[source] / image for frame, image in images.items()}
             first = next(iter(paths.values()))
             is_video = first.suffix.lower() in VIDEO_SUFFIXES
             frames = (
@@ -108,20 +109,17 @@ class Index:
         packed = table[is_packed & (table["split"] == split)]
         with tempfile.TemporaryDirectory() as scratch:
 
-            def unpack(number: int, frames: Frames) -> None:
+            def unpack(clip: tuple[str, Clip, Frames]) -> tuple[str, str]:
+                name, _, frames = clip
+                folder = tempfile.mkdtemp(dir=scratch)
                 for frame in frames.numbers:
-                    frames.save(frame, Path(scratch), f"{number}-{frame}.png")
+                    frames.save(frame, Path(folder), f"{frame}.png")
                 frames.forget()
+                return name, folder
 
-            with ThreadPoolExecutor(_UNPACKERS) as pool:
-                list(
-                    pool.map(unpack, count(), (frames for *_, frames in self.only(packed).clips()))
-                )
-            numbers = packed.groupby(["source", "clip"], sort=False).ngroup()
-            table.loc[packed.index, "image"] = [
-                f"{scratch}/{number}-{frame}.png"
-                for number, frame in zip(numbers, packed["frame"], strict=True)
-            ]
+            folders = dict(side_by_side(unpack, self.only(packed).clips()))
+            files = (f"{folders[row.clip]}/{row.frame}.png" for row in packed.itertuples())
+            table.loc[packed.index, "image"] = list(files)
             yield self.only(table)
 
     def counts(self) -> dict[str, dict[str, dict[str, int]]]:
@@ -138,10 +136,19 @@ class Index:
         return counts
 
 
-def _masks(rows: pd.DataFrame) -> tuple[Mask, ...]:
+def _grouped(table: pd.DataFrame, *columns: str) -> dict[tuple[Any, ...], list[Any]]:
+    """In one pass, as pandas spends milliseconds on each group."""
+    groups: dict[tuple[Any, ...], list[Any]] = {}
+    key = attrgetter(*columns)
+    for row in table.itertuples():
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def _masks(rows: Iterable[Any]) -> tuple[Mask, ...]:
     return tuple(
         Mask(row.frame, row.track, row.category, Rle(row.height, row.width, row.counts))
-        for row in rows.itertuples()
+        for row in rows
     )
 
 

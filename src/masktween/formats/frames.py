@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PIL import Image
+import cv2
 
 from masktween.errors import InputError
 from masktween.formats import naming
@@ -164,4 +164,4 @@ class Frames:
         if isinstance(source, Path):
             shutil.copyfile(source, path)
         else:
-            Image.fromarray(self.read(number)).save(path, quality=95, compress_level=1)
+            path.write_bytes(cv2.imencode(path.suffix, self.read(number)[..., ::-1])[1].data)

@@ -5,7 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-from masktween.labels import Key, Rle, Window
+from masktween.labels import Key, Patch, Rle, Window
+from masktween.labels.rle import patches
 from masktween.metrics.masks import contour_accuracy, tolerance
 
 
@@ -17,15 +18,24 @@ def object_scores(
         keys = [(frame, track) for frame in frames if (frame, track) not in skip]
         first = next((at for at, key in enumerate(keys) if key in true or key in predicted), None)
         if any(key in true for key in keys):
-            scores = [_scored(predicted.get(key), true.get(key)) for key in keys[first:]]
+            scores = list(_scores(predicted, true, keys[first:]))
             yield fmean(J for J, _ in scores), fmean(F for _, F in scores)
 
 
-def _scored(predicted: Rle | None, true: Rle | None) -> tuple[float, float]:
-    """Neither is empty. Where neither is there, they agree."""
-    if not predicted or not true:
-        return (0.0, 0.0) if predicted or true else (100.0, 100.0)
-    guess, truth, frame = predicted.patch(), true.patch(), Window(0, 0, true.width, true.height)
+def _scores(
+    predicted: Mapping[Key, Rle], true: Mapping[Key, Rle], keys: list[Key]
+) -> Iterator[tuple[float, float]]:
+    """No mask is empty. Where neither side has one, they agree."""
+    both = [key for key in keys if key in predicted and key in true]
+    guesses, truths = (patches([side[key] for key in both]) for side in (predicted, true))
+    for key in keys:
+        if key in predicted and key in true:
+            yield _scored(next(guesses), next(truths), Window(0, 0, *true[key].size[::-1]))
+        else:
+            yield (0.0, 0.0) if key in predicted or key in true else (100.0, 100.0)
+
+
+def _scored(guess: Patch, truth: Patch, frame: Window) -> tuple[float, float]:
     window = truth.window.joined(guess.window, margin=1).overlap(frame)
     assert window
     ours, theirs = guess.cut(window), truth.cut(window)

@@ -137,7 +137,7 @@ vistr-small:
   family: vistr
   about: VisTR from DETR's weights, sized to train on two cores.
   settings:
-    network:
+    network: &small_network
       start: detr
       freezes_trunk: true
       short_side: 320
@@ -147,7 +147,7 @@ vistr-small:
       dropout: 0.0
       thinning: 4
       mask_window: 32
-    backbone:
+    backbone: &small_backbone
       epochs: 4
       epoch_samples: 500
       drop_after: 3
@@ -155,7 +155,7 @@ vistr-small:
       encoder_share: 0.0
       fresh_share: 25.0
       mirror: false
-    transformer:
+    transformer: &small_transformer
       frames: 6
       epochs: 3
       epoch_samples: 100
@@ -169,33 +169,9 @@ vistr-half:
   family: vistr
   about: The same at half the resolution, so that `study` takes under two hours on one core.
   settings:
-    network:
-      start: detr
-      freezes_trunk: true
-      short_side: 160
-      long_side: 528
-      width: 256
-      slots: 100
-      dropout: 0.0
-      thinning: 4
-      mask_window: 16
-    backbone:
-      epochs: 4
-      epoch_samples: 500
-      drop_after: 3
-      learning_rate: 4e-5
-      encoder_share: 0.0
-      fresh_share: 25.0
-      mirror: false
-    transformer:
-      frames: 6
-      epochs: 3
-      epoch_samples: 50
-      drop_after: 2
-      learning_rate: 4e-5
-      encoder_share: 0.25
-      fresh_share: 10.0
-      mirror: false
+    network: {<<: *small_network, short_side: 160, long_side: 528, mask_window: 16}
+    backbone: *small_backbone
+    transformer: {<<: *small_transformer, epoch_samples: 50}
 
 vistr-tiny:
   family: vistr

@@ -26,7 +26,8 @@ def is_litter(name: str) -> bool:
 def listing(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    return sorted(path for path in folder.iterdir() if not is_litter(path.name))
+    names = sorted(entry.name for entry in os.scandir(folder))
+    return [folder / name for name in names if not is_litter(name)]
 
 
 def files_under(folder: Path) -> Iterator[Path]:

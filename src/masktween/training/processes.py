@@ -14,7 +14,7 @@ import torch
 from torch import multiprocessing
 
 from masktween.errors import InputError
-from masktween.models.threads import CORES
+from masktween.threads import CORES
 
 Result = TypeVar("Result")
 

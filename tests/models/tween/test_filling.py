@@ -88,7 +88,7 @@ def test_each_frame_is_decoded_once_and_threads_change_nothing(tween, monkeypatc
     monkeypatch.setattr(frames_module, "read_image", lambda s: decoded.append(s) or read(s))
     together = fill_clip(tween, filmed(truth), keyframes, None)
     assert len(decoded) == 25
-    monkeypatch.setattr("masktween.models.threads.WORKERS", 1)
+    monkeypatch.setattr("masktween.threads.WORKERS", 1)
     assert fill_clip(tween, filmed(truth), keyframes, None) == together
 
 

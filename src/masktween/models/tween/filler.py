@@ -10,7 +10,6 @@ from masktween.errors import InputError
 from masktween.formats.frames import Frames
 from masktween.labels import Mask, Patch
 from masktween.models.filler import Gap, Guess
-from masktween.models.threads import WORKERS, interleaved
 from masktween.models.tween import confidence, runtime
 from masktween.models.tween.evidence import Target
 from masktween.models.tween.locating import located
@@ -18,6 +17,7 @@ from masktween.models.tween.segmenting import Question, Segmenter, outlined
 from masktween.models.tween.settings import TweenShape
 from masktween.models.tween.views import Shot
 from masktween.models.tween.walk import Known, Walk
+from masktween.threads import WORKERS, interleaved
 
 _TRACKS_A_BATCH = 8
 _MAX_SIDE = 20_000  # of a frame; OpenCV resamples nothing longer than 32,767, crops included

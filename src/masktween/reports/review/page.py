@@ -13,10 +13,10 @@ from PIL import Image
 from masktween.datasets.alignment import Aligned
 from masktween.filling.suggesting import suggest
 from masktween.labels import Mask, by_frame
-from masktween.models.threads import interleaved
 from masktween.reports import render
 from masktween.reports.review.pictures import colour_of, resized, shown_frames, within
 from masktween.storage import listing
+from masktween.threads import interleaved
 
 _MARKER = "masktween-review"
 _OWN = re.compile(r"index\.html|review\.(js|css)|clip-[0-9]+(/(clip\.js|[0-9]+\.(js|jpg)))?")
