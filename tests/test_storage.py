@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import boto3
@@ -77,6 +78,21 @@ def test_an_address_with_a_password_is_refused_without_showing_it(uri):
     with pytest.raises(InputError, match="no credentials") as raised:
         localize(uri)
     assert "pw" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "uri", ["S3://clips", " s3://clips", "DVC+file:///r@1#x", "File:///clips", "https://[host/r"]
+)
+def test_a_mistyped_scheme_is_named(uri):
+    with pytest.raises(InputError, match=re.escape(f"'{uri.partition('://')[0]}://' address")):
+        localize(uri)
+
+
+def test_a_file_address_names_the_whole_of_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "[take] #2").mkdir()
+    for uri in folder.as_uri(), f"file://localhost{folder}", f"file://{folder.name}":
+        assert localize(uri).resolve() == folder
 
 
 def test_data_that_changes_during_a_run_is_not_used_under_its_old_hash(tmp_path):

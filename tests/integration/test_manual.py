@@ -11,6 +11,8 @@ import pytest
 
 from masktween import api
 from masktween.formats.frames import Frames
+from masktween.registry.client import Registry
+from masktween.registry.succession import crown
 from tests.integration.servers import free_port
 from tests.making import write_video
 from tests.manual import PAGES, ROOT, commands
@@ -19,8 +21,8 @@ pytestmark = [pytest.mark.integration, pytest.mark.lengthy]
 ELSEWHERE = [
     r"^(tofu|kubectl|masktween submit|make images)|dvc\+https",  # a cluster, or a server of yours
     r"kitti_mots|ytvis|benchmarks|make bench",  # data that is not ours to give, or an idle machine
-    r"^(pip|make) install|^make test",  # test_install.py, and the tests themselves
-    r"^masktween rollback",  # a second champion; tests/steps/test_promotion.py has one
+    r"^pip install|^make test",  # test_install.py, and the tests themselves
+    r"CUDA=no",  # PyTorch's own index
 ]
 
 
@@ -57,6 +59,12 @@ def lay_out_a_users_files(root, sample):
             shutil.copy(root / name, (root / folder / name).with_stem("clip"))
 
 
+def crown_a_successor(workdir):
+    with Registry.opened(workdir) as registry:
+        name = "masktween-refiner"
+        crown(registry, registry.client.copy_model_version(f"models:/{name}@champion", name))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_its_commands_run(page, checkout):
     """The README comes first, and leaves the champion that the others use."""
@@ -67,6 +75,8 @@ def test_its_commands_run(page, checkout):
         for language, text in commands(page):
             if re.search("|".join(ELSEWHERE), text := text.replace("8080", port)):
                 continue
+            if text.startswith("masktween rollback"):
+                crown_a_successor(checkout / "runs")
             if text.startswith("masktween serve"):
                 server = subprocess.Popen(["bash", "-c", f"exec {text}"], **where)
                 servers.callback(servers.enter_context(server).terminate)

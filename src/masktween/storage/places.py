@@ -2,8 +2,7 @@
 
 from pathlib import Path
 from typing import Protocol
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from masktween.errors import InputError
 from masktween.storage.files import files_under, listing, value_digest, whole
@@ -59,13 +58,14 @@ class Folder:
 
 def is_remote(uri: str) -> bool:
     """Whether any machine can read it. One with a password in it is refused, as it gets logged."""
-    if "://" not in uri or (parts := urlsplit(uri)).scheme == "file":
+    scheme, is_address, rest = uri.partition("://")
+    if not is_address or scheme == "file":
         return False
-    user = parts.netloc.rpartition("@")[0]
-    is_known = parts.scheme in ("s3", "dvc+https", "dvc+http", "dvc+ssh", "dvc+file")
-    if not is_known or ":" in user or (user and parts.scheme != "dvc+ssh"):
+    user = rest.partition("/")[0].rpartition("@")[0]
+    is_known = scheme in ("s3", "dvc+https", "dvc+http", "dvc+ssh", "dvc+file")
+    if not is_known or ":" in user or (user and scheme != "dvc+ssh"):
         raise InputError(
-            f"cannot read this {parts.scheme}:// address; give a folder, file://FOLDER, "
+            f"cannot read this '{scheme}://' address; give a folder, file://FOLDER, "
             "s3://BUCKET/PREFIX or dvc+REPOSITORY@REVISION#FOLDER, with no credentials in it"
         )
     return True
@@ -106,4 +106,6 @@ def localize(uri: str) -> Path:
 
 
 def _path(uri: str) -> Path:
-    return Path(url2pathname(urlsplit(uri).path) if uri.startswith("file://") else uri)
+    if not uri.startswith("file://"):
+        return Path(uri)
+    return Path(unquote(uri.replace("file://localhost/", "/", 1).removeprefix("file://")))

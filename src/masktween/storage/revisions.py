@@ -55,4 +55,5 @@ folder='footage')
         except InputError:
             raise
         except Exception as error:  # DVC, git and each kind of remote have errors of their own
-            raise StorageError(f"{self}: {type(error).__name__}: {error}") from error
+            cause = f"{type(error).__name__}: {error}"
+            raise StorageError(f"{self}: {cause}; check the address, and `dvc push`") from error
