@@ -27,14 +27,17 @@ def instances(path: Path, modes: tuple[str, ...] = ("I",)) -> Iterator[tuple[int
 
 def masks_by_value(ids: Pixels) -> Iterator[tuple[int, Rle]]:
     """Each value above zero, with its mask, in a time that does not grow with their number."""
-    line = cv2.transpose(ids).ravel()
+    columns = np.flatnonzero(ids.max(axis=0) > 0)
+    if not columns.size:
+        return
+    line = cv2.transpose(ids[:, columns[0] : columns[-1] + 1]).ravel()
     starts = np.concatenate(([0], np.flatnonzero(line[1:] != line[:-1]) + 1, [line.size]))
     order = line[starts[:-1]].argsort(kind="stable")
     values, firsts = np.unique(line[starts[order]], return_index=True)
     for value, runs in zip(values.tolist(), np.split(order, firsts[1:]), strict=True):
         if value > 0:
             edges = np.column_stack((starts[runs], starts[runs + 1])).ravel()
-            yield value, Rle.from_edges(edges, *ids.shape)
+            yield value, Rle.from_edges(columns[0] * len(ids) + edges, *ids.shape)
 
 
 def painted(masks: Iterable[tuple[Rle, int]], size: Size, kind: Any) -> Pixels:
