@@ -9,13 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from masktween.labels import Box, Pixels
 from masktween.models.tween.evidence import ZOOM, Evidence, Reference, mismatch
-from masktween.models.tween.motion import cells, flow, warped
-from masktween.models.tween.views import View, grey, grown
+from masktween.models.tween.views import View, grown
 
 TILE, MARGIN = 16, 8  # a tile is decided with this much more in sight on each side
 PLANES = 16
 # After the colours come the frame's extent, the logit so far and the colours' vote, and then each
-# reference's warped colours, mask and mismatch.
+# reference's colours, mask and mismatch.
 PRIOR, PICTURES, MASKS = 4, (0, 6, 11), (9, 14)
 VOTES = (PRIOR, 5, *MASKS)
 LOGIT_RANGE = 8.0  # of the prior's plane, each way
@@ -48,51 +47,31 @@ def finer_views(evidence: Evidence) -> list[View]:
     return views
 
 
-class Band:
-    """It follows the references once, more finely than the backbone, for every finer view."""
+def band_tiles(evidence: Evidence, field: Field) -> tuple[Pixels, tuple[Pixels, Pixels]]:
+    """(tiles, side, side, PLANES) bytes, and the row and column of each."""
+    view, target = field.view, evidence.target
+    picture = view.picture(target.image)
+    on_cells = view.moved(np.linalg.inv(evidence.view.matrix))
+    told = {one: _told(picture, on_cells, one) for one in set(evidence.references)}
+    planes = [
+        picture,
+        (255 * view.inside(target.bounds)).astype(np.uint8),
+        (127.5 + 127.5 / LOGIT_RANGE * field.logits).clip(0, 255).astype(np.uint8),
+        evidence.colours.vote(picture),
+        *(plane for one in evidence.references for plane in told[one]),
+    ]
+    # A string or a slit is too thin for the backbone, but both references have it nearby.
+    inside = field.logits > 0
+    disputed = [_in_tile((mask > 127) != inside) for _, mask, _ in told.values()]
+    rows, columns = np.nonzero(_in_tile(abs(field.logits) < _SURE) | np.all(disputed, axis=0))
+    return tiled(cv2.merge(planes), MARGIN)[rows, columns], (rows, columns)
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        target = evidence.target
-        self._view = View.around(target.box, 2 * evidence.view.width, ZOOM)
-        own = grey(self._view.picture(target.image))
-        self._places = {one: self._followed(own, one) for one in set(evidence.references)}
 
-    def tiles(self, field: Field) -> tuple[Pixels, tuple[Pixels, Pixels]]:
-        """(tiles, side, side, PLANES) bytes, and the row and column of each."""
-        view, target = field.view, self._evidence.target
-        picture = view.picture(target.image)
-        told = {one: self._told(picture, view, one) for one in self._places}
-        planes = [
-            picture,
-            (255 * view.inside(target.bounds)).astype(np.uint8),
-            (127.5 + 127.5 / LOGIT_RANGE * field.logits).clip(0, 255).astype(np.uint8),
-            self._evidence.colours.vote(picture),
-            *(plane for one in self._evidence.references for plane in told[one]),
-        ]
-        # A string or a slit is too thin for the backbone, but both references have it nearby.
-        inside = field.logits > 0
-        disputed = [(told[one][1] > 127) != inside for one in told]
-        chosen = np.nonzero(
-            _in_tile(abs(field.logits) < _SURE)
-            | np.all([_in_tile(one) for one in disputed], axis=0)
-        )
-        return tiled(cv2.merge(planes), MARGIN)[chosen], (chosen[0], chosen[1])
-
-    def _followed(self, own: Pixels, reference: Reference) -> Pixels:
-        """Where in the reference's frame each cell lies."""
-        side, image = self._view.width, reference.shot.image
-        view = View.around(reference.shot.patch.box, side, ZOOM)
-        ways = 0 if image is None else flow(own, grey(view.picture(image)))
-        return cv2.transform(cells(side, side) + ways, view.matrix[:2])
-
-    def _told(self, picture: Pixels, view: View, reference: Reference) -> list[Pixels]:
-        shot = reference.shot
-        places = self._view.carried(self._places[reference], view, cv2.INTER_LINEAR)
-        other = picture if shot.image is None else warped(shot.image, places)
-        corner = np.array([[1, 0, -shot.patch.left], [0, 1, -shot.patch.top]], np.float32)
-        mask = warped(shot.alpha, cv2.transform(places, corner), cv2.BORDER_CONSTANT)
-        return [other, mask, mismatch(picture, other)]
+def _told(picture: Pixels, on_cells: View, reference: Reference) -> list[Pixels]:
+    """It is aligned by its box alone: attention finds the rest, and flow would bend thin parts."""
+    view, shot = on_cells.moved(reference.view.matrix), reference.shot
+    other = picture if shot.image is None else view.picture(shot.image)
+    return [other, shot.mask(view), mismatch(picture, other)]
 
 
 def _in_tile(marked: Pixels) -> Pixels:

@@ -11,6 +11,7 @@ from masktween.labels import Pixels
 
 BACKBONE, TRANSFORMER = "backbone.onnx", "transformer.onnx"
 _PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
+_SLOWER = ["SkipLayerNormFusion"]  # than the two steps that it joins, on narrow tokens
 _BYTES_A_RUN = 2**19  # of the first input; more would only spill from the processor's cache
 
 
@@ -23,7 +24,9 @@ class Network:
         options.log_severity_level = 4
         offered = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
         try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, offered)
+            self._session = onnxruntime.InferenceSession(
+                path.read_bytes(), options, offered, disabled_optimizers=_SLOWER
+            )
         except Exception as error:  # its errors have no narrower base
             raise InputError(f"{path}: missing, damaged or of another model") from error
         self._names = [given.name for given in self._session.get_inputs()]

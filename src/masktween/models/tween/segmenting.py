@@ -8,7 +8,7 @@ import numpy as np
 
 from masktween.labels import Patch, Pixels
 from masktween.models.fields import above
-from masktween.models.tween.band import Band, Field, finer_views, tiled
+from masktween.models.tween.band import Field, band_tiles, finer_views, tiled
 from masktween.models.tween.evidence import COARSEST, ZOOM, Evidence, Target, gather, side_for
 from masktween.models.tween.locating import realigned
 from masktween.models.tween.runtime import Network
@@ -17,6 +17,7 @@ from masktween.models.tween.walk import Known
 
 _LOOKS = 3  # at most, for an object without a box
 _SETTLED = 0.04  # of a box's side: if no side would move further, there is no further look
+_LEAN = 0.4  # of the Transformer's logits toward the object, whose thin parts its loss favours
 
 
 class Question(NamedTuple):
@@ -54,12 +55,11 @@ class Segmenter:
         field = look.field
         if not self.transformer or field.view.step <= COARSEST or field.logits.max() <= 0:
             return field
-        band = Band(look.evidence)
         for view in finer_views(look.evidence):
             field = field.on(view)
-            tiles, places = band.tiles(field)
+            tiles, places = band_tiles(look.evidence, field)
             if len(tiles):
-                tiled(field.logits, 0)[places] = self.transformer(tiles)
+                tiled(field.logits, 0)[places] = self.transformer(tiles) - _LEAN
         return field
 
     def _looked(self, questions: Sequence[Question]) -> list[Look]:

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from masktween.datasets.index import Index
 from masktween.labels import Pixels
-from masktween.models.tween.band import PICTURES, Band, Field, finer_views, tiled
+from masktween.models.tween.band import PICTURES, Field, band_tiles, finer_views, tiled
 from masktween.models.tween.evidence import SIDES
 from masktween.models.tween.runtime import Network
 from masktween.models.tween.settings import TransformerSettings
@@ -48,7 +48,7 @@ def _tiles(rng: Generator, example: Example, backbone: Network) -> Iterator[list
     evidence, truth = example
     view = finer_views(evidence)[0]
     logits = backbone(*(one[None] for one in evidence.inputs))[0]
-    tiles, places = Band(evidence).tiles(Field(evidence.view, logits).on(view))
+    tiles, places = band_tiles(evidence, Field(evidence.view, logits).on(view))
     whole = truth.mask(view) if truth else np.zeros((view.height, view.width), np.uint8)
     thin = cv2.morphologyEx(whole, cv2.MORPH_TOPHAT, _THIN)
     chosen = rng.permutation(len(tiles))[:_TILES_AN_OBJECT]
