@@ -10,6 +10,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.measure import measure
 from masktween import api
@@ -17,7 +18,19 @@ from masktween.datasets.loading import load, read_clip
 from masktween.datasets.saving import write_clip
 
 OURS = [sys.executable, "-m", "masktween"]
-TURNS = 2
+TURNS = 3
+
+
+class Form(NamedTuple):
+    file: str
+    theirs: str  # Datumaro's name for it
+
+
+FORMS = {
+    "coco": Form("annotations/instances_default.json", "coco_instances"),
+    "cvat-images": Form("default.xml", "cvat"),
+    "mots-datumaro": Form("default", "mots"),
+}
 
 
 def race(name: str, ours: list, theirs: list, out: Path) -> None:
@@ -58,39 +71,25 @@ def scoring(name: str, clips: list, python: str, scratch: Path) -> None:
 
 
 def converting(labels: Path, python: str, scratch: Path) -> None:
-    forms = {"coco": "coco_instances", "cvat-images": "cvat", "mots-datumaro": "mots"}
-    files = {
-        "coco": "annotations/instances_default.json",
-        "cvat-images": "default.xml",
-        "mots-datumaro": "default",
-    }
-    for form, file in files.items():
-        api.convert(labels, scratch / form / file, format=form)
+    for name, form in FORMS.items():
+        api.convert(labels, scratch / name / form.file, format=name)
     # Datumaro insists on these, though it opens none.
-    for images in scratch / "coco" / "images" / "default", scratch / "cvat-images" / "images":
-        images.mkdir(parents=True)
+    for folder in "coco/images/default", "cvat-images/images":
+        (images := scratch / folder).mkdir(parents=True)
         for frame in range(max(mask.frame for mask in read_clip(labels).masks) + 1):
             (images / f"frame_{frame:06}.png").touch()
     for source, target in (
         ("coco", "cvat-images"),
         ("cvat-images", "coco"),
         ("mots-datumaro", "coco"),
-        ("coco", "mots-datumaro"),
     ):
-        out = scratch / "out"
-        ours = (
-            "convert",
-            scratch / source / files[source],
-            "--out",
-            out / files[target],
-            "--format",
-            target,
-        )
+        given, out, read, written = scratch / source, scratch / "out", FORMS[source], FORMS[target]
+        ours = "convert", given / read.file, "--out", out / written.file, "--format", target
         code = (
-            f"import datumaro as d; d.Dataset.import_from('{scratch / source}', '{forms[source]}')"
+            "import datumaro, logging; logging.disable(); "
+            f"datumaro.Dataset.import_from('{given}', '{read.theirs}')"
+            f".export('{out}', '{written.theirs}')"
         )
-        exporter = forms[target] + "_png" * (target == "mots-datumaro")
-        code += f".export('{out}', '{exporter}')"
         race(f"convert, {source} to {target}", [*OURS, *ours], [python, "-c", code], out)
 
 

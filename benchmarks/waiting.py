@@ -1,6 +1,8 @@
 """The share of each stage's steps that is spent waiting for data, in one short epoch.
 
-python -m benchmarks.waiting DATA RECIPE SAMPLES
+python -m benchmarks.waiting DATA RECIPE BACKBONE_SAMPLES TRANSFORMER_SAMPLES
+
+Give enough for many more steps than the six that a worker makes ahead.
 """
 
 import sys
@@ -28,9 +30,9 @@ def timed(stream: Stream, plain=Stream.__iter__):
 
 
 if __name__ == "__main__":
-    data, name, samples = sys.argv[1:]
-    short = {"epochs": 1, "epoch_samples": int(samples)}
-    recipe = resolve({"recipe": name, "backbone": short, "transformer": short})
+    data, name, *samples = sys.argv[1:]
+    first, second = ({"epochs": 1, "epoch_samples": int(count)} for count in samples)
+    recipe = resolve({"recipe": name, "backbone": first, "transformer": second})
     with tempfile.TemporaryDirectory() as temporary, patch.object(Stream, "__iter__", timed):
         scratch, model = Path(temporary), None
         preprocess([Source.resolve(data)], scratch / "index")
